@@ -1,0 +1,1 @@
+"""Where briefs are written and read."""

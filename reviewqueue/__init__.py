@@ -1,0 +1,1 @@
+"""Where people follow runs and make decisions."""

@@ -1,0 +1,1 @@
+"""Trident's engine: it takes a contract to a merged change."""

@@ -1,0 +1,1 @@
+"""Coding agents as subprocesses with typed results."""

@@ -1,0 +1,1 @@
+"""Background work of any kind: attempts, holds, decisions and events."""

@@ -1,0 +1,1 @@
+"""Where a repository lives and merges happen."""

@@ -1,0 +1,1 @@
+"""The closed room and its network gateway."""

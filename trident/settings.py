@@ -1,0 +1,120 @@
+"""Django settings. What an operator may change is an environment variable, listed in docs/configuration.md."""
+
+from pathlib import Path
+
+import django_stubs_ext
+import environ
+
+from trident.home import Home
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+TRIDENT_HOME = Home.from_environment()
+TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
+# Seconds to wait before each new try after a breakdown. When they are used up, a person is asked.
+TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
+TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.advance"}
+
+SECRET_KEY = TRIDENT_HOME.secret_key()
+DEBUG = env.bool("TRIDENT_DEBUG", default=False)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "channels",
+    "django_htmx",
+    "django_q",
+    "briefs",
+    "reviewqueue",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "servestatic.middleware.ServeStaticMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = "trident.urls"
+ASGI_APPLICATION = "trident.asgi.application"
+
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+_package = Path(__file__).resolve().parent
+_assets = _package if (_package / "templates").is_dir() else _package.parent
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_assets / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_assets / "static"]
+SERVESTATIC_USE_FINDERS = True
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": TRIDENT_HOME.database,
+        "OPTIONS": {
+            # A deferred transaction that reads and then writes fails at once when another writer is active.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 20,
+            "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL",
+        },
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+Q_CLUSTER = {
+    "name": "trident",
+    "orm": "default",
+    "broker_class": "trident.worker.broker.WakingBroker",
+    "workers": 4,
+    "queue_limit": 1,
+    "timeout": 1500,
+    "retry": 1800,
+    "save_limit": -1,
+    "ack_failures": True,
+    "log_level": "WARNING",
+}
+
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "queue"
+LOGOUT_REDIRECT_URL = "login"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

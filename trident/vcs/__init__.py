@@ -1,0 +1,1 @@
+"""The mirror of a repository, and checkouts of it."""

@@ -1,0 +1,1 @@
+"""The processes that Trident runs as."""
