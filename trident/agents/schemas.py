@@ -1,0 +1,170 @@
+"""The result of each role. The model reads the docstrings and descriptions of these classes."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Literal, Self, TypeVar
+
+from pydantic import BaseModel, Field, StrictBool, ValidationError, ValidationInfo, field_validator, model_validator
+
+from trident.agents.text import shorten, storable
+
+MAX_RESULT_BYTES = 256 * 1024
+MAX_LINE = 2**31 - 1
+
+Result = TypeVar("Result", bound=BaseModel)
+
+
+class Malformed(ValueError):
+    """An agent's answer is not a valid result, so it says nothing about the work."""
+
+
+def _refuse_unknown(named: Iterable[str], info: ValidationInfo) -> None:
+    # Without a context, a stored result is being loaded again.
+    if info.context is not None and (unknown := sorted(set(named) - set(info.context))):
+        raise ValueError(f"the contract has no fix {', '.join(unknown)}")
+
+
+class PlanStep(BaseModel):
+    text: str = Field(description="What to change and how, in a sentence or two that a person can judge.")
+    fixes: list[str] = Field(description='The ids of the fixes that this step serves, such as "F1". Only ids.')
+    files: list[str] = Field(description="The files to change or create, as paths from the repository's root.")
+
+
+class Question(BaseModel):
+    text: str = Field(description="One question, clear to a person who has not read the code.")
+    options: list[str] = Field(default=[], description="Likely answers, the one you recommend first. May be empty.")
+
+
+class PlanResult(BaseModel):
+    """A plan for a person to approve, or the questions that they must answer before there can be one."""
+
+    summary: str = Field(description="The approach and the reason for it, in two or three plain sentences.")
+    steps: list[PlanStep] = Field(
+        default=[], description="The work in order, covering every fix. Empty only if you ask questions."
+    )
+    risks: list[str] = Field(
+        default=[], description="What could break or surprise, one sentence each. Empty if nothing stands out."
+    )
+    questions: list[Question] = Field(
+        default=[],
+        description="Only what neither the contract nor the code settles, and whose answer would change the plan. "
+        "Any question stops the work until a person answers, so this is usually empty.",
+    )
+
+    @model_validator(mode="after")
+    def _plans_or_asks(self, info: ValidationInfo) -> Self:
+        if not self.steps and not self.questions:
+            raise ValueError("a plan needs steps or questions")
+        _refuse_unknown((fix for step in self.steps for fix in step.fixes), info)
+        return self
+
+
+class Proof(BaseModel):
+    fix: str = Field(description='The id of the fix, such as "F1".')
+    test: str = Field(
+        description="A test that fails without this fix and passes with it, as the project's test runner names it, "
+        'such as "tests/test_cart.py". A path or test id, not a command.'
+    )
+
+
+class BuildResult(BaseModel):
+    """Your report on the changes that you left in the checkout."""
+
+    summary: str = Field(
+        description="What you changed and why, and what you ran to check it. Say plainly what is left undone."
+    )
+    proofs: list[Proof] = Field(default=[], description="The tests that prove fixes. Leave out a fix that has none.")
+
+    @model_validator(mode="after")
+    def _proves_known_fixes(self, info: ValidationInfo) -> Self:
+        _refuse_unknown((proof.fix for proof in self.proofs), info)
+        return self
+
+
+class Ruling(BaseModel):
+    id: str = Field(description='The id of the fix, such as "F1".')
+    met: StrictBool = Field(
+        description="True only if you saw that the code does all that this fix asks. False sends the change back."
+    )
+    evidence: str = Field(
+        description="What you saw: the file and line that meet the fix, or a command and its outcome, "
+        "or exactly what is missing."
+    )
+
+
+class Finding(BaseModel):
+    kind: Literal["crash", "data_loss", "security", "conformance", "note"] = Field(
+        description="crash: fails or hangs on input that can occur. data_loss: loses or corrupts data. "
+        "security: opens a hole or leaks a secret. conformance: departs from the contract or the house rules. "
+        "These four send the change back. note: anything else, such as style; it does not block."
+    )
+    file: str | None = Field(default=None, description="The path from the repository's root, or null if there is none.")
+    line: int | None = Field(default=None, description="The line in the changed file, from 1, or null.")
+    text: str = Field(description="What goes wrong, when it does, and what would put it right.")
+
+    @field_validator("line")
+    @classmethod
+    def _is_a_place(cls, line: int | None) -> int | None:
+        # A line that cannot exist is no reason to lose the finding.
+        return line if line is not None and 1 <= line <= MAX_LINE else None
+
+    @property
+    def blocks(self) -> bool:
+        return self.kind != "note"
+
+
+class ReviewResult(BaseModel):
+    """Your review. The change passes only if every fix is met and every finding is a note."""
+
+    fixes: list[Ruling] = Field(description="Exactly one ruling for each fix in the contract, and no others.")
+    findings: list[Finding] = Field(description="The problems in this change, one each. Empty if you found none.")
+    summary: str = Field(default="", description="Your judgement in a sentence or two, for the person who merges.")
+
+    @model_validator(mode="after")
+    def _rules_on_every_fix_once(self, info: ValidationInfo) -> Self:
+        rulings = Counter(ruling.id for ruling in self.fixes)
+        _refuse_unknown(rulings, info)
+        if repeated := [fix for fix, count in rulings.items() if count > 1]:
+            raise ValueError(f"more than one ruling on {', '.join(repeated)}")
+        if missing := [fix for fix in info.context or () if fix not in rulings]:
+            raise ValueError(f"no ruling on {', '.join(missing)}")
+        return self
+
+    @property
+    def passed(self) -> bool:
+        return all(ruling.met for ruling in self.fixes) and not any(finding.blocks for finding in self.findings)
+
+
+def parse_result(schema: type[Result], data: object, fix_ids: Sequence[str]) -> Result:
+    """Turns an agent's decoded JSON into a result that is safe to store, or raises Malformed."""
+    if not isinstance(data, dict):
+        raise Malformed("The result is not a JSON object.")
+    try:
+        if len(json.dumps(data, ensure_ascii=False).encode(errors="replace")) > MAX_RESULT_BYTES:
+            raise Malformed(f"The result is over the limit of {MAX_RESULT_BYTES // 1024} KB.")
+        return schema.model_validate(_storable(data), context=tuple(fix_ids))
+    except RecursionError:
+        raise Malformed("The result is nested too deeply.") from None
+    except ValidationError as error:
+        raise Malformed(f"The result is not valid: {_problems(error)}.") from None
+
+
+def _storable(value: object) -> object:
+    match value:
+        case str():
+            return storable(value)
+        case list():
+            return [_storable(item) for item in value]
+        case dict():
+            return {_storable(key): _storable(item) for key, item in value.items()}
+    return value
+
+
+def _problems(error: ValidationError) -> str:
+    problems = []
+    for problem in error.errors()[:3]:
+        place = ".".join(map(str, problem["loc"]))
+        message = problem["msg"].removeprefix("Value error, ")
+        problems.append(shorten(f"{place}: {message}" if place else message, 160))
+    return "; ".join(problems)
