@@ -39,7 +39,7 @@ class Command:
     def upstream(self, profile: Profile, key: str) -> Upstream | None:
         if not profile.base_url:
             return None
-        return Upstream(profile.base_url.rstrip("/"), {"Authorization": f"Bearer {key}"} if key else {}, ("/",))
+        return Upstream(profile.api_root(), {"Authorization": f"Bearer {key}"} if key else {}, ("/",))
 
     def transcript(self, stdout: str) -> str:
         return storable(stdout)

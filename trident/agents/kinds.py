@@ -1,8 +1,10 @@
 """The kinds of agent, by name."""
 
+from trident.agents.claude import Claude
+from trident.agents.codex import Codex
 from trident.agents.command import Command
 from trident.agents.protocol import Fault, Invocation, Kind, Profile, Reply, Task, Upstream, Usage
 
 __all__ = ["KINDS", "Fault", "Invocation", "Kind", "Profile", "Reply", "Task", "Upstream", "Usage"]
 
-KINDS: dict[str, Kind] = {"command": Command()}
+KINDS: dict[str, Kind] = {"claude": Claude(), "codex": Codex(), "command": Command()}

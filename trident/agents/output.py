@@ -1,10 +1,14 @@
 """Reading what an agent's process wrote, which may be cut, mixed with other text, or of any shape."""
 
 import json
+import textwrap
+from collections.abc import Iterable
 from typing import Any
 
 from trident.agents.protocol import Fault, FaultKind
 from trident.agents.text import shorten, storable
+
+Event = dict[str, Any]
 
 ADVICE: dict[FaultKind, str] = {
     "passing": "The model's service failed or could not be reached.",
@@ -32,3 +36,32 @@ def json_object(text: str) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def events(stdout: str) -> list[Event]:
+    # Not splitlines, which also splits at separators that JSON allows inside a string.
+    lines = (line for line in stdout.split("\n") if line.startswith('{"') and line.rstrip().endswith("}"))
+    return [event for line in lines if (event := json_object(line))]
+
+
+def count(numbers: Event, *names: str) -> int:
+    """The sum of the named token counts, leaving out any that is absent or absurd."""
+    return sum(number for name in names if isinstance(number := numbers.get(name), int) and 0 <= number < 2**31)
+
+
+def indented(output: str) -> str:
+    """A tool's output as a log shows it."""
+    return textwrap.indent(shorten(output, 2000).strip("\n"), "    ")
+
+
+def log(entries: Iterable[str]) -> str:
+    return storable("".join(f"{entry}\n" for entry in entries if entry))
+
+
+def kind_of_status(status: int) -> FaultKind:
+    """What an HTTP error from a model's service means, when nothing more is known."""
+    if status in (401, 403):
+        return "auth"
+    if status == 402:
+        return "credit"
+    return "passing" if status in (408, 409, 429) or status >= 500 else "crashed"

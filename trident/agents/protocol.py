@@ -6,6 +6,9 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
+# The gateway replaces it with the real key, outside the room.
+DUMMY_KEY = "trident-dummy-key"
+
 FaultKind = Literal["passing", "auth", "credit", "limit", "context", "turns", "no_result", "crashed"]
 
 
@@ -16,6 +19,10 @@ class Profile:
     command: tuple[str, ...]
     model: str = ""
     base_url: str = ""
+
+    def api_root(self, default: str = "") -> str:
+        """The base URL without a final /v1, which is part of every request's path."""
+        return (self.base_url or default).rstrip("/").removesuffix("/v1")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,29 @@
+"""The checkout's own copies of the vendors' CLIs. `python -m tests.support.clis` installs them."""
+
+import sys
+from pathlib import Path
+
+from trident.agents.install import RELEASES, InstallError, install, installed
+
+TOOLS = Path(__file__).resolve().parents[2] / ".tools"
+
+
+def path(kind: str) -> Path:
+    executable = installed(kind, TOOLS)
+    if executable is None:
+        raise InstallError(f"{kind} is not in {TOOLS}. Run scripts/setup --tests.")
+    return executable
+
+
+def main() -> None:
+    for kind, release in RELEASES.items():
+        if not installed(kind, TOOLS):
+            print(f"setup: installing {release.package} {release.version} into .tools", file=sys.stderr)
+            try:
+                install(kind, TOOLS)
+            except InstallError as error:
+                sys.exit(f"setup: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,163 @@
+"""Claude Code, in print mode."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log
+from trident.agents.protocol import DUMMY_KEY, Fault, Invocation, Profile, Reply, Task, Upstream, Usage
+from trident.agents.text import shorten, storable
+
+DEFAULT_MODEL = "opus"
+MAX_TURNS = 400
+
+OPTIONS = (
+    "--print",
+    "--verbose",
+    "--output-format=stream-json",
+    "--no-session-persistence",
+    # Of the switches that sound as if they would, only this one keeps out all of the repository's settings.
+    "--setting-sources=",
+    "--strict-mcp-config",
+    "--disable-slash-commands",
+    # The room is the boundary.
+    "--dangerously-skip-permissions",
+    "--permission-prompts=none",
+)
+
+ENVIRONMENT = {
+    "ANTHROPIC_API_KEY": DUMMY_KEY,
+    "BASH_DEFAULT_TIMEOUT_MS": str(10 * 60_000),
+    "BASH_MAX_TIMEOUT_MS": str(30 * 60_000),
+    # Otherwise "@/path" in a prompt is replaced by that file.
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "3",
+    "DISABLE_AUTOUPDATER": "1",
+    "DISABLE_ERROR_REPORTING": "1",
+    "DISABLE_TELEMETRY": "1",
+}
+
+
+class Claude:
+    vendor = "anthropic"
+    key_variable = "ANTHROPIC_API_KEY"
+
+    def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
+        argv = (
+            *profile.command,
+            *OPTIONS,
+            f"--max-turns={MAX_TURNS}",
+            f"--model={profile.model or DEFAULT_MODEL}",
+            f"--tools=Bash,Read,Grep,Glob{',Edit,Write' if task.writes else ''}",
+            f"--json-schema={json.dumps(task.schema.model_json_schema())}",
+        )
+        # A leading "/" would run as a command, even with slash commands disabled.
+        prompt = f"Your task:\n\n{storable(task.prompt)}"
+        env = {**ENVIRONMENT, "ANTHROPIC_BASE_URL": model_url}
+        return Invocation(argv, env, prompt.encode(), {}, (Path(profile.command[0]),))
+
+    def read(self, code: int, stdout: str, stderr: str) -> Reply:
+        stream = events(stdout)
+        endings = [event for event in stream if event.get("type") == "result"]
+        usage = _usage(stream, endings[-1] if endings else {})
+        match endings:
+            case [{"subtype": "success", "is_error": False, "terminal_reason": "completed"} as ending] if code == 0:
+                if isinstance(result := ending.get("structured_output"), dict):
+                    return Reply(result, None, usage)
+                return Reply(None, fault("no_result", ""), usage)
+            case [{"is_error": True} as ending]:
+                return Reply(None, _failure(stream, ending), usage)
+        return Reply(None, crash(code, stderr), usage)
+
+    def upstream(self, profile: Profile, key: str) -> Upstream:
+        return Upstream(profile.api_root("https://api.anthropic.com"), {"x-api-key": key}, ("/v1/messages",))
+
+    def transcript(self, stdout: str) -> str:
+        return log(entry for event in events(stdout) for entry in _entries(event))
+
+
+def _failure(stream: list[Event], ending: Event) -> Fault:
+    errors = ending.get("errors")
+    detail = " ".join(map(str, errors)) if errors and isinstance(errors, list) else str(ending.get("result") or "")
+    # The CLI's own account of an API error is an assistant event with a code, just before the ending.
+    before = [event for event in stream if event.get("type") == "assistant" or event.get("subtype") == "api_retry"]
+    match ending, before:
+        case {"subtype": "error_max_turns"}, _:
+            return fault("turns", detail)
+        case {"subtype": "error_max_structured_output_retries"}, _:
+            return fault("no_result", detail)
+        case {"terminal_reason": "prompt_too_long" | "blocking_limit"}, _:
+            return fault("context", detail)
+        case _, [*_, {"error": "billing_error"}]:
+            return fault("credit", detail)
+        case _, [*_, {"subtype": "api_retry"}, {"error": "rate_limit"}]:
+            return fault("passing", detail)
+        case _, [*_, {"error": "rate_limit"}]:
+            # The CLI gives up without a retry when the service asks for a long wait.
+            return fault("limit", detail)
+        case {"api_error_status": int(status)}, _:
+            return fault(kind_of_status(status), detail)
+        case {"terminal_reason": "api_error"}, _:
+            return fault("passing", detail)
+    return fault("crashed", detail)
+
+
+def _usage(stream: list[Event], ending: Event) -> Usage:
+    model = ""
+    # A message with several blocks is several events, and each repeats its counts.
+    messages: dict[str, Event] = {}
+    for event in stream:
+        match event:
+            case {"type": "assistant", "message": {"id": str(key), "model": str(name), "usage": dict(counts)}}:
+                if "error" not in event:
+                    messages[key], model = counts, storable(name[:100])
+    match ending:
+        case {"modelUsage": dict(by_model), "total_cost_usd": int(cost) | float(cost)}:
+            models = [counts for counts in by_model.values() if isinstance(counts, dict)]
+            # The CLI guesses a price for a model that it does not know.
+            priced = 0 <= cost < 10**6 and all(counts.get("costBasis") != "unknown" for counts in models)
+            return Usage(
+                sum(count(counts, "inputTokens", "cacheCreationInputTokens") for counts in models),
+                sum(count(counts, "outputTokens") for counts in models),
+                sum(count(counts, "cacheReadInputTokens") for counts in models),
+                float(cost) if priced else None,
+                model,
+            )
+    # A process that was stopped gives no totals, but it did spend.
+    return Usage(
+        sum(count(counts, "input_tokens", "cache_creation_input_tokens") for counts in messages.values()),
+        sum(count(counts, "output_tokens") for counts in messages.values()),
+        sum(count(counts, "cache_read_input_tokens") for counts in messages.values()),
+        None,
+        model,
+    )
+
+
+def _entries(event: Event) -> Iterator[str]:
+    match event:
+        case {"type": "assistant" | "user", "message": {"content": list(blocks)}}:
+            yield from map(_block, blocks)
+        case {"type": "system", "subtype": "api_retry"}:
+            yield f"! Retrying after: {event.get('error_status') or event.get('error')}"
+        case {"type": "system", "subtype": "model_fallback", "content": str(text)}:
+            yield f"! {text}"
+        case {"type": "result", "errors": list(errors)}:
+            yield from (f"! {error}" for error in errors)
+
+
+def _block(block: object) -> str:
+    match block:
+        case {"type": "text", "text": str(text)}:
+            return text.strip()
+        case {"type": "tool_use", "name": "Bash", "input": {"command": str(command)}}:
+            return f"$ {shorten(command, 2000)}"
+        case {"type": "tool_use", "name": str(name), "input": {"file_path": str(subject)} | {"pattern": str(subject)}}:
+            return f"> {name} {subject}"
+        case {"type": "tool_use", "name": str(name), "input": arguments}:
+            return f"> {name} {shorten(json.dumps(arguments, ensure_ascii=False), 2000)}"
+        case {"type": "tool_result", "content": str(output) | [{"text": str(output)}, *_]}:
+            return indented(output)
+    return ""

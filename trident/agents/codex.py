@@ -1,0 +1,116 @@
+"""OpenAI's Codex, through `codex exec`."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from trident.agents.codex_config import config_toml, strict_schema
+from trident.agents.output import Event, count, crash, events, fault, indented, json_object, kind_of_status, log
+from trident.agents.protocol import DUMMY_KEY, FaultKind, Invocation, Profile, Reply, Task, Upstream, Usage
+from trident.agents.text import shorten, storable
+
+OPTIONS = (
+    "exec",
+    "--json",
+    "--ephemeral",
+    "--strict-config",
+    "--ignore-rules",
+    "--skip-git-repo-check",
+    # The room is the boundary. Codex's own sandbox fails silently inside it.
+    "--sandbox=danger-full-access",
+)
+
+# Codex's errors have no codes. Only their opening words are matched, since the rest may quote anything.
+STATUS = re.compile(r"(?:unexpected status|exceeded retry limit, last status:) (\d{3})")
+OPENINGS: dict[FaultKind, re.Pattern[str]] = {
+    "credit": re.compile(r"Quota exceeded"),
+    "limit": re.compile(r"You.ve hit your usage limit"),
+    "context": re.compile(r"Codex ran out of room"),
+    "passing": re.compile(
+        r"stream disconnected|We.re currently experiencing high demand|Selected model is at capacity|"
+        r"rate limit exceeded|Connection failed|Error while reading the server response|request timed out"
+    ),
+}
+
+
+class Codex:
+    vendor = "openai"
+    key_variable = "OPENAI_API_KEY"
+
+    def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
+        model = [f"--model={profile.model}"] if profile.model else []
+        argv = (*profile.command, *OPTIONS, *model, f"--output-schema={home}/.codex/result.json", "-")
+        prompt = storable(task.prompt)
+        files = {
+            ".codex/config.toml": config_toml(model_url, prompt),
+            ".codex/result.json": json.dumps(strict_schema(task.schema.model_json_schema())),
+        }
+        env = {"CODEX_HOME": f"{home}/.codex", "CODEX_API_KEY": DUMMY_KEY}
+        return Invocation(argv, env, prompt.encode(), files, (_package(Path(profile.command[0])),))
+
+    def read(self, code: int, stdout: str, stderr: str) -> Reply:
+        stream = events(stdout)
+        match [event for event in stream if event.get("type") in ("turn.completed", "turn.failed")]:
+            case [{"type": "turn.completed", "usage": dict(counts)}]:
+                usage = _usage(counts)
+                if code != 0:
+                    return Reply(None, crash(code, stderr), usage)
+                if (result := json_object(_last_word(stream))) is None:
+                    return Reply(None, fault("no_result", ""), usage)
+                return Reply(result, None, usage)
+            case [*_, {"type": "turn.failed", "error": {"message": str(message)}}]:
+                return Reply(None, fault(_kind_of(message), message), Usage())
+        return Reply(None, crash(code, stderr), Usage())
+
+    def upstream(self, profile: Profile, key: str) -> Upstream:
+        headers = {"Authorization": f"Bearer {key}"}
+        return Upstream(profile.api_root("https://api.openai.com"), headers, ("/v1/responses",))
+
+    def transcript(self, stdout: str) -> str:
+        return log(entry for event in events(stdout) for entry in _entries(event))
+
+
+def _package(executable: Path) -> Path:
+    """The folder that also holds the programs that Codex runs: its tool host and ripgrep."""
+    root = executable.parent.parent
+    return root if (root / "codex-package.json").is_file() else executable
+
+
+def _last_word(stream: list[Event]) -> str:
+    """Remarks along the way follow the schema too, so a message counts only if no work or retry came after it."""
+    for event in reversed(stream):
+        match event:
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
+                return text
+            case {"type": "item.started" | "error"}:
+                break
+    return ""
+
+
+def _kind_of(message: str) -> FaultKind:
+    if status := STATUS.match(message):
+        return kind_of_status(int(status[1]))
+    return next((kind for kind, opening in OPENINGS.items() if opening.match(message)), "crashed")
+
+
+def _usage(counts: Event) -> Usage:
+    cached = count(counts, "cached_input_tokens")
+    return Usage(max(count(counts, "input_tokens") - cached, 0), count(counts, "output_tokens"), cached)
+
+
+def _entries(event: Event) -> Iterator[str]:
+    match event.get("type"), event.get("item", event):
+        case "item.started", {"type": "command_execution", "command": str(command)}:
+            yield f"$ {shorten(command, 2000)}"
+        case "item.completed", {"type": "command_execution", "aggregated_output": str(output)} as item:
+            yield indented(f"Exit code {item['exit_code']}\n{output}" if item.get("exit_code") else output)
+        case "item.completed", {"type": "file_change", "changes": list(changes)}:
+            for change in changes:
+                match change:
+                    case {"kind": str(kind), "path": str(path)}:
+                        yield f"> {kind.capitalize()} {path}"
+        case "item.completed", {"type": "agent_message", "text": str(text)}:
+            yield text.strip()
+        case _, {"type": "error", "message": str(message)}:
+            yield f"! {shorten(message, 2000)}"

@@ -1,0 +1,87 @@
+"""The two files that set Codex up for one task."""
+
+import json
+import re
+from typing import Any
+
+SETTINGS = """\
+model_provider = "trident"
+model_reasoning_effort = "high"
+approval_policy = "never"
+allow_login_shell = false
+check_for_update_on_startup = false
+project_doc_max_bytes = 0
+web_search = "disabled"
+agents.enabled = false
+analytics.enabled = false
+feedback.enabled = false
+tools.experimental_request_user_input.enabled = false
+
+[features]
+api_key_model_discovery = false
+apps = false
+daemon_auto_start = false
+goals = false
+hooks = false
+image_generation = false
+plugins = false
+shell_snapshot = false
+skill_mcp_dependency_install = false
+sleep_tool = false
+tool_suggest = false
+unbounded_connection_retries = false
+unified_exec = false
+
+[model_providers.trident]
+name = "trident"
+base_url = {base_url}
+env_key = "CODEX_API_KEY"
+wire_api = "responses"
+# These two multiply.
+request_max_retries = 1
+stream_max_retries = 3
+
+[skills]
+include_instructions = false
+bundled.enabled = false
+"""
+
+SKILL_NAME = re.compile(r"\$([\w:-]+)", re.ASCII)
+SKILL_LINK = re.compile(r"\[\$[\w:-]+\]\s*\(([^)]*)", re.ASCII)
+
+
+def config_toml(model_url: str, prompt: str) -> str:
+    """Codex has no switch for a repository's skills as a whole.
+
+    With their list left out of its instructions, it still loads any that the prompt mentions, as "$name" or
+    "[$name](path)". A diff can hold either, so everything that looks like a mention is disabled.
+    """
+    links = (link.strip().removeprefix("skill://") for link in SKILL_LINK.findall(prompt))
+    mentions = [("name", name) for name in SKILL_NAME.findall(prompt)]
+    mentions += [("path", link) for link in links if "/" in link]
+    disabled = (
+        f"[[skills.config]]\n{key} = {_quoted(value)}\nenabled = false\n" for key, value in dict.fromkeys(mentions)
+    )
+    return SETTINGS.format(base_url=_quoted(f"{model_url}/v1")) + "".join(disabled)
+
+
+def strict_schema(schema: dict[str, Any]) -> dict[str, Any]:
+    """A JSON schema as OpenAI's strict mode wants it: closed objects, every property required, no defaults."""
+    strict = {key: value for key, value in schema.items() if key != "default"}
+    for key in strict.keys() & {"properties", "$defs"}:
+        strict[key] = {name: strict_schema(part) for name, part in strict[key].items()}
+    if "anyOf" in strict:
+        strict["anyOf"] = [strict_schema(part) for part in strict["anyOf"]]
+    if "items" in strict:
+        strict["items"] = strict_schema(strict["items"])
+    if "properties" in strict:
+        strict |= {"required": list(strict["properties"]), "additionalProperties": False}
+    if "$ref" in strict and len(strict) > 1:
+        # A reference may have no other key beside it.
+        strict["anyOf"] = [{"$ref": strict.pop("$ref")}]
+    return strict
+
+
+def _quoted(text: str) -> str:
+    # A JSON string is a TOML string, except that TOML wants DEL escaped too.
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
