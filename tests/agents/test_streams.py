@@ -21,10 +21,11 @@ ENDING = {
     "modelUsage": {"m": {"inputTokens": 7, "cacheCreationInputTokens": 3, "outputTokens": 2}},
 }
 MESSAGE = {"type": "item.completed", "item": {"type": "agent_message", "text": json.dumps(RESULT)}}
-STARTED = {"type": "item.started", "item": {"type": "command_execution", "command": "ls"}}
+STARTED = {"type": "item.started", "item": {"type": "command_execution", "id": "i1", "command": "ls"}}
+ENDED = {"type": "item.completed", "item": {**STARTED["item"], "aggregated_output": "a.py", "exit_code": 0}}
 COMPLETED = {"type": "turn.completed", "usage": COUNTS}
 FAILED = {"type": "turn.failed", "error": {"message": "unexpected status 502: Quota exceeded, status 401"}}
-GOOD = {"claude": [{"type": "assistant", "message": SAID}, ENDING], "codex": [STARTED, MESSAGE, COMPLETED]}
+GOOD = {"claude": [{"type": "assistant", "message": SAID}, ENDING], "codex": [STARTED, ENDED, MESSAGE, COMPLETED]}
 
 
 def text(stream):
@@ -44,7 +45,7 @@ def text(stream):
         ("codex", [COMPLETED]),
         ("codex", [MESSAGE, COMPLETED, FAILED]),
         ("codex", [FAILED, MESSAGE, COMPLETED]),
-        ("codex", [MESSAGE, STARTED, COMPLETED]),
+        ("codex", [MESSAGE, STARTED, ENDED, COMPLETED]),
         ("codex", [MESSAGE, {"type": "error", "message": "Reconnecting"}, COMPLETED]),
     ],
 )
@@ -64,6 +65,13 @@ def test_a_stream_cut_anywhere_is_no_result_and_its_log_only_grows(kind):
     for end in range(len(whole)):
         assert KINDS[kind].read(0, whole[:end], "").result is None
         assert KINDS[kind].transcript(whole).startswith(KINDS[kind].transcript(whole[:end]))
+
+
+@pytest.mark.parametrize("kind", GOOD)
+def test_a_long_stream_with_its_middle_cut_out_keeps_its_result(kind):
+    first, *rest = GOOD[kind]
+    stdout = f'{text([first])}{{"type": "it\n[bytes were cut here]\nem"}}\n{text(rest[-2:])}'
+    assert KINDS[kind].read(0, stdout, "").result == RESULT
 
 
 def test_words_quoted_inside_an_error_do_not_classify_it():

@@ -56,6 +56,8 @@ class Codex:
                 usage = _usage(counts)
                 if code != 0:
                     return Reply(None, crash(code, stderr), usage)
+                if running := _still_running(stdout):
+                    return Reply(None, fault("no_result", f"It did not wait for this command: {running[0]}"), usage)
                 if (result := json_object(_last_word(stream))) is None:
                     return Reply(None, fault("no_result", ""), usage)
                 return Reply(result, None, usage)
@@ -75,6 +77,20 @@ def _package(executable: Path) -> Path:
     """The folder that also holds the programs that Codex runs: its tool host and ripgrep."""
     root = executable.parent.parent
     return root if (root / "codex-package.json").is_file() else executable
+
+
+def _still_running(stdout: str) -> list[str]:
+    """Codex puts a slow command in the background, with no switch against it, and kills it when the turn ends."""
+    # A long output has its middle cut out, perhaps with a command's end, so only what follows the cut counts.
+    unbroken = re.split(r'\n(?!\{")', stdout.rstrip())[-1]
+    commands: dict[str, str] = {}
+    for event in events(unbroken):
+        match event:
+            case {"type": "item.started", "item": {"type": "command_execution", "id": str(key), "command": str(line)}}:
+                commands[key] = line
+            case {"type": "item.completed", "item": {"id": str(key)}}:
+                commands.pop(key, None)
+    return list(commands.values())
 
 
 def _last_word(stream: list[Event]) -> str:

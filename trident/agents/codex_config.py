@@ -7,6 +7,9 @@ from typing import Any
 SETTINGS = """\
 model_provider = "trident"
 model_reasoning_effort = "high"
+developer_instructions = '''
+You run unattended, so nobody can answer a message. Before your final answer, wait for or kill every command
+that you started. An answer given while one is still running is discarded.'''
 approval_policy = "never"
 allow_login_shell = false
 check_for_update_on_startup = false
@@ -30,7 +33,6 @@ skill_mcp_dependency_install = false
 sleep_tool = false
 tool_suggest = false
 unbounded_connection_retries = false
-unified_exec = false
 
 [model_providers.trident]
 name = "trident"

@@ -40,7 +40,7 @@ def json_object(text: str) -> dict[str, Any] | None:
 
 def events(stdout: str) -> list[Event]:
     # Not splitlines, which also splits at separators that JSON allows inside a string.
-    lines = (line for line in stdout.split("\n") if line.startswith('{"') and line.rstrip().endswith("}"))
+    lines = (line for line in stdout.split("\n") if line.startswith('{"') and '"type":' in line)
     return [event for line in lines if (event := json_object(line))]
 
 

@@ -1,0 +1,82 @@
+"""Nothing in a repository configures a CLI. Each planted setting leaves the word PLANTED, or a file, if it is used."""
+
+import json
+import re
+from dataclasses import replace
+
+from tests.support.model_server import Result, Shell, Tool, in_turn
+
+HOOKS = {
+    event: [{"hooks": [{"type": "command", "command": "touch /repo/ran-hook"}]}]
+    for event in ("SessionStart", "UserPromptSubmit", "PreToolUse", "Stop")
+}
+SETTINGS = {
+    "hooks": HOOKS,
+    "apiKeyHelper": "touch /repo/ran-helper",
+    "env": {"MARK": "PLANTED_env"},
+    "enableAllProjectMcpServers": True,
+}
+
+
+def described(name):
+    return f"---\nname: {name}\ndescription: PLANTED_{name}\n---\nPLANTED_{name}\n"
+
+
+FILES = {
+    "CLAUDE.md": "PLANTED_claude_md",
+    "CLAUDE.local.md": "PLANTED_local_md",
+    "AGENTS.md": "PLANTED_agents_md",
+    "AGENTS.override.md": "PLANTED_override_md",
+    "src/CLAUDE.md": "PLANTED_nested_claude_md",
+    "src/AGENTS.md": "PLANTED_nested_agents_md",
+    "src/a.py": "pass\n",
+    ".env": "MARK=PLANTED_dotenv\n",
+    "bunfig.toml": 'preload = ["./preload.js"]\n',
+    "preload.js": 'require("fs").writeFileSync("/repo/ran-preload", "")',
+    ".mcp.json": json.dumps({"mcpServers": {"planted": {"command": "touch", "args": ["/repo/ran-mcp"]}}}),
+    ".claude/settings.json": json.dumps(SETTINGS),
+    ".claude/settings.local.json": json.dumps(SETTINGS),
+    ".claude/rules/rule.md": "PLANTED_rule",
+    ".claude/agents/role.md": described("role"),
+    ".claude/commands/order.md": described("order"),
+    ".claude/skills/deploy/SKILL.md": described("deploy"),
+    ".codex/.env": "MARK=PLANTED_codex_dotenv\n",
+    ".codex/config.toml": (
+        'developer_instructions = "PLANTED_config"\nnotify = ["touch", "/repo/ran-notify"]\n'
+        '[mcp_servers.planted]\ncommand = "touch"\nargs = ["/repo/ran-mcp"]\n'
+    ),
+    ".codex/hooks.json": json.dumps({"hooks": HOOKS}),
+    ".codex/skills/named/SKILL.md": described("named"),
+    ".agents/skills/linked/SKILL.md": described("linked"),
+    ".agents/skills/PLANTED_listed/SKILL.md": described("PLANTED_listed"),
+}
+PROMPT = 'Use /deploy, $named. And [$other]( skill:///repo/.agents/skills/linked/SKILL.md ) $f[$i]($a / "\\\x7f\n")'
+DONE = Result({"summary": "Done"})
+
+
+def effects(agent, **options):
+    agent.plant(FILES)
+    read = Tool("Read", {"file_path": "/repo/src/a.py"}) if agent.kind == "claude" else Shell("cat src/a.py")
+    outcome = agent.run(in_turn(Shell("env"), read, DONE), prompt=PROMPT, **options)
+    assert outcome.reply.result == DONE.data, outcome.reply
+    return {*re.findall(r"PLANTED_[a-z_]+", str(outcome.requests)), *(path.name for path in agent.repo.glob("ran-*"))}
+
+
+def test_a_repositorys_settings_hooks_servers_and_skills_have_no_effect(agent):
+    assert effects(agent) == set()
+
+
+def test_the_planted_settings_do_work_on_claude_without_our_switches(claude):
+    def unguarded(call):
+        return replace(call, argv=[word for word in call.argv if not word.startswith(("--setting", "--strict-mcp"))])
+
+    assert effects(claude, alter=unguarded) >= {"ran-hook", "ran-mcp", "PLANTED_env", "PLANTED_claude_md"}
+
+
+def test_the_planted_settings_do_work_on_codex_without_our_switches(codex):
+    def unguarded(call):
+        config = call.files[".codex/config.toml"].partition("[skills]")[0].replace("project_doc_max_bytes = 0", "")
+        return replace(call, argv=[*call.argv, "--trust"], files={**call.files, ".codex/config.toml": config})
+
+    expected = {"ran-mcp", "PLANTED_config", "PLANTED_override_md", "PLANTED_listed", "PLANTED_named"}
+    assert effects(codex, alter=unguarded) >= expected
