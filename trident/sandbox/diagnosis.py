@@ -1,0 +1,46 @@
+"""Why bubblewrap cannot start a room on this host, and the fix."""
+
+import re
+from pathlib import Path
+
+NOT_INSTALLED = (
+    "bubblewrap is not installed, and Trident runs nothing outside its sandbox. "
+    "Install it, for example with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`."
+)
+TOO_OLD = "This bubblewrap is too old. Install version 0.8.0 or later."
+APPARMOR = (
+    "AppArmor restricts user namespaces, as it does on Ubuntu 24.04 and later. Allow them for bubblewrap: put "
+    "`abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined) { userns, }` in /etc/apparmor.d/bwrap, "
+    "then run `sudo apparmor_parser -r /etc/apparmor.d/bwrap`."
+)
+DISABLED = "User namespaces are disabled. Run `sudo sysctl -w {}`, and put that setting in /etc/sysctl.d/ to keep it."
+CONTAINER = (
+    "Trident is in a container that forbids nested namespaces. With Docker, start it with `--security-opt "
+    "seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`. "
+    "With Podman, use `--security-opt unmask=ALL`."
+)
+UNKNOWN = "Check that `bwrap --unshare-all --ro-bind / / --proc /proc true` works for the user who runs Trident."
+DENIAL = re.compile(r"namespace|not permitted|permission denied|uid map", re.IGNORECASE)
+
+
+def diagnose(error: str, root: Path = Path("/")) -> str:
+    return f"The sandbox cannot start: {error.rstrip('.')}. {_fix(error, root)}"
+
+
+def _fix(error: str, root: Path) -> str:
+    def setting(name: str) -> str | None:
+        try:
+            return (root / "proc/sys" / name.replace(".", "/")).read_text().strip()
+        except OSError:
+            return None
+
+    if "Unknown option" in error:
+        return TOO_OLD
+    if not DENIAL.search(error):
+        return UNKNOWN
+    for name, value in (("user.max_user_namespaces", 15000), ("kernel.unprivileged_userns_clone", 1)):
+        if setting(name) == "0":
+            return DISABLED.format(f"{name}={value}")
+    if (root / ".dockerenv").exists() or (root / "run/.containerenv").exists():
+        return CONTAINER
+    return APPARMOR if setting("kernel.apparmor_restrict_unprivileged_userns") == "1" else UNKNOWN

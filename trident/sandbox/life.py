@@ -1,0 +1,92 @@
+"""What the process table says about a room."""
+
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+import psutil
+
+from trident.sandbox.supervisor import room_pid
+
+# An idle runtime's timers stay well under this share of one core.
+BUSY_SHARE = 0.02
+BUSY_FLOOR = 0.03
+# The system gives a process's age relative to a boot time in whole seconds.
+CLOCK_SLACK = 1.5
+
+
+def first_process(folder: Path) -> psutil.Process | None:
+    """The process whose death empties the room, unless it is gone or its number now belongs to another."""
+    with suppress(psutil.Error, FileNotFoundError):
+        if pid := room_pid(str(folder)):
+            process = psutil.Process(pid)
+            earliest, latest = ((folder / name).stat().st_mtime for name in ("stdin", "room"))
+            if earliest - CLOCK_SLACK <= process.create_time() <= latest + CLOCK_SLACK:
+                return process
+    return None
+
+
+def empty_room(folder: Path, patience: float) -> bool:
+    """Kill what is left of a room that has lost its supervisor, and say whether it is empty."""
+    give_up = time.monotonic() + patience
+    with suppress(psutil.NoSuchProcess):
+        if process := first_process(folder):
+            process.kill()
+            # Its last thread stays until the kernel has ended every other process in the room.
+            while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+                if time.monotonic() > give_up:
+                    return False
+                time.sleep(0.002)
+    return True
+
+
+def at_work(folder: Path) -> bool:
+    """Whether the command has a child command, or the room has used the processor since the last look."""
+    first = first_process(folder)
+    if first is None:
+        return False
+    # One reading of the process table serves a whole sweep.
+    children = _children(int(time.monotonic() * 2))
+    with suppress(psutil.Error):
+        if children[first.pid] and _has_child(min(children[first.pid], key=_birth), children):
+            return True
+    room, used = [first], 0.0
+    for process in room:
+        room += children[process.pid]
+        with suppress(psutil.Error):
+            used += sum(process.cpu_times()[:4])
+    sample = folder / "cpu"
+    try:
+        before, then = float(sample.read_text()), sample.stat().st_mtime
+    except (FileNotFoundError, ValueError):
+        before, then = 0.0, (folder / "stdin").stat().st_mtime
+    if abs(used - before) < BUSY_FLOOR:
+        return False
+    sample.write_text(str(used))
+    return used - before > BUSY_SHARE * (time.time() - then)
+
+
+@lru_cache(maxsize=1)
+def _children(_tick: int) -> dict[int, list[psutil.Process]]:
+    children = defaultdict(list)
+    for pid in psutil.pids():
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            children[process.ppid()].append(process)
+    return children
+
+
+def _birth(process: psutil.Process) -> tuple[float, int]:
+    return process.create_time(), process.pid
+
+
+def _has_child(command: psutil.Process, children: dict[int, list[psutil.Process]]) -> bool:
+    live = [child for child in children[command.pid] if child.status() != psutil.STATUS_ZOMBIE]
+    if len(live) == 1:
+        outer, inner = command.cmdline(), live[0].cmdline()
+        # A launcher that hands its arguments on, as Codex's does, is waiting for the command itself.
+        if 1 < len(inner) < len(outer) and inner[1:] == outer[1 - len(inner) :]:
+            return _has_child(live[0], children)
+    return bool(live)
