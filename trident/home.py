@@ -54,6 +54,11 @@ class Home:
     def samples(self) -> Path:
         return self._folder("samples")
 
+    @property
+    def address(self) -> Path:
+        """Where the server that was last started listens."""
+        return self._folder("run") / "address"
+
     def lock(self, name: str) -> Path:
         return self._folder("run/locks") / name
 

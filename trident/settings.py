@@ -14,7 +14,7 @@ TRIDENT_HOME = Home.from_environment()
 TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 # Seconds to wait before each new try after a breakdown. When they are used up, a person is asked.
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
-TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.advance"}
+TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.RUN"}
 
 SECRET_KEY = TRIDENT_HOME.secret_key()
 DEBUG = env.bool("TRIDENT_DEBUG", default=False)
@@ -29,6 +29,10 @@ INSTALLED_APPS = [
     "channels",
     "django_htmx",
     "django_q",
+    "trident.accounts",
+    "trident.projects",
+    "trident.jobs",
+    "trident.pipeline",
     "briefs",
     "reviewqueue",
 ]
@@ -99,6 +103,7 @@ Q_CLUSTER = {
     "log_level": "WARNING",
 }
 
+AUTH_USER_MODEL = "accounts.User"
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "queue"
 LOGOUT_REDIRECT_URL = "login"

@@ -1,0 +1,103 @@
+from functools import partial
+from typing import Annotated, Any
+
+from django.http import HttpRequest
+from ninja import Query, Router
+from pydantic import Field
+
+from trident.http import Bearer, Body, granted
+from trident.jobs import actions
+from trident.jobs.models import Decision
+from trident.pipeline.lookup import decision_for, run_for
+from trident.pipeline.models import Run
+from trident.pipeline.receipt import receipt_of
+from trident.projects.models import Role
+
+PAGE = 500
+
+router = Router()
+RUN = Bearer(run_for)
+RUN_TO_CHANGE = Bearer(partial(run_for, role=Role.MAINTAINER))
+
+
+class DecisionBody(Body):
+    action: str
+    message: str | None = None
+
+
+class Page(Body):
+    offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
+
+
+@router.get("/runs/{int:pk}", auth=RUN)
+def show_run(request: HttpRequest, pk: int) -> dict[str, Any]:
+    _, run = granted(request)
+    return _run(run)
+
+
+@router.post("/runs/{int:pk}/stop", auth=RUN_TO_CHANGE)
+def stop(request: HttpRequest, pk: int) -> dict[str, Any]:
+    actor, run = granted(request)
+    actions.stop(actor, run)
+    return _run(run_for(actor, pk))
+
+
+@router.post("/runs/{int:pk}/resume", auth=RUN_TO_CHANGE)
+def resume(request: HttpRequest, pk: int) -> dict[str, Any]:
+    actor, run = granted(request)
+    actions.resume(actor, run)
+    return _run(run_for(actor, pk))
+
+
+@router.get("/runs/{int:pk}/receipt", auth=RUN)
+def receipt(request: HttpRequest, pk: int) -> dict[str, Any]:
+    _, run = granted(request)
+    return receipt_of(run)
+
+
+@router.get("/runs/{int:pk}/attempts", auth=RUN)
+def attempts(request: HttpRequest, pk: int) -> dict[str, Any]:
+    _, run = granted(request)
+    fields = ("id", "role", "name", "round", "commit", "state", "exit_code", "fault", "detail", "started", "ended")
+    items = run.attempts.values(*fields, "input", "log", "result", "snapshot", "refused_hosts", "cost_usd")
+    return {"items": list(items)}
+
+
+@router.get("/decisions")
+def list_decisions(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
+    actor, _ = granted(request)
+    found = list(Decision.objects.visible_to(actor).in_queue()[page.offset : page.offset + PAGE + 1])
+    more = page.offset + PAGE if len(found) > PAGE else None
+    return {"items": [_decision(decision) for decision in found[:PAGE]], "next_offset": more}
+
+
+@router.post("/decisions/{int:pk}", auth=Bearer(partial(decision_for, role=Role.MAINTAINER)))
+def decide(request: HttpRequest, pk: int, body: DecisionBody) -> dict[str, Any]:
+    actor, decision = granted(request)
+    return _decision(actions.decide(actor, decision, body.action, body.message or ""))
+
+
+def _run(run: Run) -> dict[str, Any]:
+    return {
+        "id": run.pk,
+        "project": run.project.name,
+        "title": run.title,
+        "state": run.status,
+        "step": run.step,
+        "waiting_on": run.waiting_on or None,
+        "round": run.round,
+        "branch": run.branch or None,
+        "head": run.head or None,
+        "merge_commit": run.merge_commit or None,
+    }
+
+
+def _decision(decision: Decision) -> dict[str, Any]:
+    return {
+        "id": decision.pk,
+        "run": decision.job_id,
+        "kind": decision.kind,
+        "state": decision.state,
+        "actions": decision.offers,
+        "subject": decision.subject,
+    }

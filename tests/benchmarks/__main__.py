@@ -1,0 +1,28 @@
+"""Each benchmark is a function of a scratch folder that yields rows: what was timed, the result, and the target."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from tests.benchmarks import runs, server
+
+BENCHMARKS = {"run": runs.small, "large": runs.large, "many": runs.many, "server": server.server}
+
+names = sys.argv[1:] or list(BENCHMARKS)
+if unknown := set(names) - set(BENCHMARKS):
+    sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
+
+table = Table("What", "Measured", "Target", box=box.MARKDOWN)
+load = os.getloadavg()[0]
+for name in names:
+    print(f"Timing {name}…", file=sys.stderr)
+    with tempfile.TemporaryDirectory(prefix="trident-benchmark-") as folder:
+        for row in BENCHMARKS[name](Path(folder)):
+            table.add_row(*row)
+Console(width=160).print(table)
+print(f"{os.cpu_count()} cores, with a load of {load:.1f} at the start.")

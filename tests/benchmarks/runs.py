@@ -1,0 +1,103 @@
+"""Submit to merged through the API, with agents that answer at once, beside the same work done by git alone."""
+
+import itertools
+import shutil
+import statistics
+import time
+from datetime import datetime
+
+from tests.benchmarks.timing import ms, spread, timed
+from tests.support.instance import AUTO, Instance
+from tests.support.repository import Repository
+
+POLL = 0.01
+AGENTS = {
+    "planner": """echo '{"summary": "Plan.", "steps": [{"text": "Do it.", "fixes": ["F1"], "files": []}]}'""",
+    "builder": """read -r id </proc/sys/kernel/random/uuid; echo "$id" >"$id.txt"; echo '{"summary": "Built."}'""",
+    "first": """echo '{"fixes": [{"id": "F1", "met": true, "evidence": "Seen."}], "findings": []}'""",
+}
+AGENTS["second"] = AGENTS["first"]
+
+
+def small(folder):
+    yield from _one_at_a_time(folder, 20, 30, ["median 500 ms", "at most 12 times", "p95 100 ms"])
+
+
+def large(folder):
+    yield from _one_at_a_time(folder, 7000, 6, ["", "", ""])
+
+
+def many(folder, count=20):
+    with Instance(folder / "trident") as trident:
+        _add_project(trident, _origin(folder, 20))
+        seconds = timed(lambda: [_await_merge(run) for run in [trident.submit("timed") for _ in range(count)]])
+    yield f"{count} runs submitted together to one project, until all have merged", f"{seconds:.1f} s", ""
+
+
+def _one_at_a_time(folder, files, count, targets):
+    origin = _origin(folder, files)
+    beside = origin.clone(folder / "beside.git", "--bare")
+    clone = beside.clone(folder / "clone")
+    runs, ours, gits = [], [], []
+
+    def one_run():
+        runs.append(trident.submit("timed"))
+        _await_merge(runs[-1])
+
+    with Instance(folder / "trident") as trident:
+        _add_project(trident, origin)
+        for number in range(count + 1):
+            ours.append(timed(one_run))
+            gits.append(timed(lambda number=number: _git_alone(clone, number)))
+        gaps = [gap for run in runs[1:] for gap in _hand_offs(run)]
+
+    git = statistics.median(gits[1:])
+    yield f"Submit to merged, {files:,} files", f"{spread(ours[1:])}; the first run {ms(ours[0])}", targets[0]
+    yield "… against git alone", f"{statistics.median(ours[1:]) / git:.1f} times {ms(git)}", targets[1]
+    yield "… one process ending to the next one running", spread(gaps), targets[2]
+
+
+def _origin(folder, files):
+    work = Repository.create(folder / "work")
+    work.write({f"package{n // 50}/module{n}.py": f"VALUE = {n}\n" * 100 for n in range(files)})
+    work.git("add", ".")
+    work.git("-c", "gc.auto=0", "commit", "--quiet", "-m", "Add the code")
+    return work.clone(folder / "origin.git", "--bare")
+
+
+def _add_project(trident, origin):
+    for name, script in AGENTS.items():
+        trident.post("/agents", {"name": name, "kind": "command", "vendor": name, "command": ["sh", "-c", script]}, 201)
+    crew = {"planner": "planner", "builder": "builder", "reviewers": ["first", "second"]}
+    settings = {**crew, **AUTO, "checks": {"tests": "test -f README.md"}}
+    trident.post("/projects", {"name": "timed", "source": str(origin.path), "settings": settings}, 201)
+
+
+def _await_merge(run):
+    while (state := run["state"]) != "merged":
+        assert state != "stuck", repr(run)
+        time.sleep(POLL)
+
+
+def _git_alone(clone, number):
+    """What a person would type for the same change, in a clone that they already have."""
+    branch = f"change-{number}"
+    clone.git("fetch", "origin")
+    clone.git("switch", "--create", branch, "origin/main")
+    shutil.copy(clone.path / "README.md", clone.path / f"{branch}.txt")
+    clone.git("add", "--all")
+    clone.git("commit", "-m", "Build")
+    clone.git("diff", "origin/main")
+    clone.git("push", "origin", branch)
+    clone.git("switch", "main")
+    clone.git("merge", "--squash", branch)
+    clone.git("commit", "-m", "Merge")
+    clone.git("push", "origin", "main", f":{branch}")
+
+
+def _hand_offs(run):
+    """From the last process of one step ending to the last of the next one running, by the supervisors' clocks."""
+    steps = [list(group) for _, group in itertools.groupby(run.attempts(), lambda attempt: attempt["role"])]
+    for before, after in itertools.pairwise(steps):
+        ended = max(datetime.fromisoformat(attempt["ended"]) for attempt in before)
+        yield (max(datetime.fromisoformat(attempt["started"]) for attempt in after) - ended).total_seconds()

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.support.instance import Instance
+from tests.support.repository import Repository
+
+
+@pytest.fixture(scope="session")
+def trident(tmp_path_factory):
+    """One server for many tests, each of which adds projects and agents of its own."""
+    with Instance(tmp_path_factory.mktemp("trident"), {"TRIDENT_MAX_PARALLEL": "50"}) as instance:
+        yield instance
+
+
+@pytest.fixture
+def own_trident(tmp_path):
+    """A new server, for a test that kills it or needs it empty."""
+    with Instance(tmp_path / "trident") as instance:
+        yield instance
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A person's repository, with main checked out."""
+    return Repository.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def origin(repo, tmp_path):
+    """A bare repository, which `repo` can push to as origin."""
+    bare = repo.clone(tmp_path / "origin.git", "--bare")
+    repo.git("remote", "add", "origin", bare.path)
+    return bare

@@ -1,0 +1,33 @@
+"""A `command` agent for tests. Its arguments are a script, as JSON, and a folder in which the test leaves signals.
+
+A script maps "ROLE:ROUND" or "ROLE" to a move, or to a list of moves of which the first whose "if" is in the prompt is
+taken. A move may have "sh" (run first), "wait" (for a signal), "then" (shell, run after), "exit", and "result" (laid
+over the smallest valid result) or "raw" (printed as it is).
+"""
+
+import json
+import os
+import sys
+import time
+
+script, signals = json.loads(sys.argv[1]), sys.argv[2]
+request = json.load(sys.stdin)
+role, fixes = request["role"], [fix["id"] for fix in request["contract"]["fixes"]]
+moves = script.get(f"{role}:{request['round']}", script.get(role, []))
+moves = moves if isinstance(moves, list) else [moves]
+default = {"sh": f"echo round {request['round']} >> work.txt"} if role in ("build", "fix") else {}
+move = next((move for move in moves if move.get("if", "") in request["prompt"]), default)
+
+if "sh" in move and os.system(move["sh"]):
+    sys.exit("The script's shell command failed.")
+if "wait" in move:
+    print(f"waiting for {move['wait']}", flush=True)
+    while not os.path.exists(os.path.join(signals, move["wait"])):
+        time.sleep(0.02)
+os.system(move.get("then", ":"))
+smallest = {
+    "plan": {"summary": "The plan.", "steps": [{"text": "Do it.", "fixes": fixes, "files": ["work.txt"]}]},
+    "review": {"fixes": [{"id": fix, "met": True, "evidence": "Seen."} for fix in fixes], "findings": []},
+}.get(role, {"summary": "Built."})
+print(move.get("raw", json.dumps(smallest | move.get("result", {}))))
+sys.exit(move.get("exit", 0))

@@ -1,0 +1,65 @@
+"""The JSON API under /api/v1. Each app brings its own router."""
+
+from collections.abc import Callable
+from typing import Any
+
+import pydantic_core
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, RequestDataTooBig, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import URLPattern
+from ninja import NinjaAPI, errors
+from ninja.parser import Parser
+
+from trident.errors import Conflict
+from trident.http import Bearer
+
+ROUTERS = ["trident.projects.api.router", "briefs.api.router", "reviewqueue.api.router"]
+
+
+class StrictJson(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        """Unlike the standard library's, this parser limits nesting and refuses text that is not Unicode."""
+        return pydantic_core.from_json(request.body, allow_inf_nan=False)
+
+
+api = NinjaAPI(title="Trident", auth=Bearer(), parser=StrictJson(), docs_url=None, openapi_url=None)
+for router in ROUTERS:
+    api.add_router("", router)
+
+
+def _answer(kind: type[Exception], status: int, detail: Callable[[Any], str] = str) -> None:
+    @api.exception_handler(kind)
+    def handle(request: HttpRequest, error: Exception) -> HttpResponse:
+        return api.create_response(request, {"detail": detail(error)}, status=status)
+
+
+def _invalid_value(error: ValidationError) -> str:
+    by_field = error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
+    return " ".join(
+        message if field == NON_FIELD_ERRORS or message.startswith(field) else f"{field}: {message}"
+        for field, messages in by_field.items()
+        for message in messages
+    )
+
+
+def _invalid_shape(error: errors.ValidationError) -> str:
+    # A place begins with ("body", the handler's argument), or with ("query",).
+    places = ((problem["loc"][2:] or problem["loc"][-1:], problem["msg"]) for problem in error.errors[:20])
+    return " ".join(f"{'.'.join(map(str, place))}: {message}." for place, message in places)
+
+
+_answer(errors.AuthenticationError, 401, lambda _: "Send a valid token as “Authorization: Bearer TOKEN”.")
+_answer(PermissionDenied, 403)
+_answer(Http404, 404)
+_answer(Conflict, 409)
+_answer(RequestDataTooBig, 413, lambda _: f"A request holds at most {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes.")
+_answer(ValidationError, 422, _invalid_value)
+_answer(errors.ValidationError, 422, _invalid_shape)
+_answer(errors.HttpError, 422, lambda error: f"The body is not valid JSON: {error.__cause__ or error}.")
+
+urls = api.urls
+for pattern in urls[0]:
+    assert isinstance(pattern, URLPattern)
+    login_not_required(pattern.callback)  # The API signs in by token, never by session.

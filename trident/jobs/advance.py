@@ -1,0 +1,123 @@
+"""The one background task: bring a job forward until it has to wait. Running it again at any time is harmless."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db.models import Min
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from trident.agents.text import storable
+from trident.jobs.collect import collect
+from trident.jobs.launch import no_room_for
+from trident.jobs.models import Attempt, Checkout, Decision, Hold, Job
+from trident.jobs.state import Stale, advancing, change, wake
+from trident.jobs.waiting import NotYet, Stuck, next_try, open_decision, set_hold
+from trident.locks import locked
+from trident.remotes.remote import Refused, RemoteError
+from trident.vcs.git import GitError
+
+log = logging.getLogger(__name__)
+J = TypeVar("J", bound=Job)
+
+
+@dataclass(frozen=True)
+class JobKind(Generic[J]):
+    """Named in the setting TRIDENT_JOB_KINDS."""
+
+    load: Callable[[int], J]
+    # Changes the job, or raises NotYet or Stuck.
+    take_step: Callable[[J], None]
+
+
+def advance(job_id: int) -> None:
+    kind: JobKind[Job] = import_string(settings.TRIDENT_JOB_KINDS[Job.objects.values_list("kind").get(pk=job_id)[0]])
+    token = advancing.set(job_id)
+    try:
+        with locked(settings.TRIDENT_HOME.lock(f"job-{job_id}")):
+            while True:
+                with suppress(Stale):
+                    _tick(kind, kind.load(job_id))
+                    break
+    finally:
+        advancing.reset(token)
+
+
+def _tick(kind: JobKind[Job], job: Job) -> None:
+    epoch = job.epoch
+    try:
+        if not _collect_ended(job) and not _is_held(job):
+            while job.state == Job.State.ACTIVE:
+                kind.take_step(job)
+    except NotYet:
+        pass
+    except Stale:
+        raise
+    except Exception as error:
+        _fail(job, error)
+    if job.epoch != epoch or job.state != Job.State.ACTIVE:
+        _make_way(job)
+
+
+def _is_held(job: Job) -> bool:
+    holds = list(job.holds.all())
+    if any(hold.blocks or _still_in_line(job, hold) for hold in holds):
+        return True
+    if holds:
+        with change(job, "released"):
+            job.holds.all().delete()
+    return False
+
+
+def _still_in_line(job: Job, hold: Hold) -> bool:
+    if hold.kind == Hold.Kind.CAPACITY:
+        return bool(no_room_for(job))
+    return hold.behind is not None and hold.behind.is_at_work_on(job.step)
+
+
+def _collect_ended(job: Job) -> bool:
+    """Whether any attempt is still running."""
+    running = False
+    for attempt in job.attempts.filter(state=Attempt.State.RUNNING).select_related("checkout"):
+        if attempt.process.state() != "running":
+            collect(job, attempt)
+            continue
+        running = True
+        if job.state != Job.State.ACTIVE:
+            attempt.process.stop()
+    return running
+
+
+def _fail(job: Job, error: Exception) -> None:
+    """Trident's own work failed. That costs no round: it is tried again, and then a person is asked."""
+    if job.state != Job.State.ACTIVE or job.holds.filter(kind__in=Hold.FOR_PEOPLE).exists():
+        raise error
+    if isinstance(error, Refused):
+        error = Stuck("refused", *storable(str(error)).split("\n\n", 1))
+    elif isinstance(error, ValidationError):
+        error = Stuck("settings", " ".join(error.messages))
+    elif not isinstance(error, Stuck):
+        expected = isinstance(error, RemoteError | GitError | OSError)
+        log.error("Job %s failed in its %s step: %s", job.pk, job.step, error, exc_info=not expected)
+        reason = storable(str(error) if expected else f"Trident hit an error of its own: {error!r}")
+        if due := next_try(job.faults + 1, timezone.now()):
+            with change(job, "held", {"reason": reason}, faults=job.faults + 1):
+                set_hold(job, Hold.Kind.BACKOFF, f"Will try again shortly. {reason}", due)
+            return
+        error = Stuck("breakdown", f"The {job.step} step failed {job.faults + 1} times.", reason)
+    open_decision(job, Decision.Kind.STUCK, error.subject)
+
+
+def _make_way(job: Job) -> None:
+    """Give back the checkouts that an idle job does not need, and wake the first job in each line."""
+    lanes = [Checkout.Lane.INSPECT] if job.state == Job.State.ACTIVE else Checkout.Lane.values
+    if not job.attempts.filter(state=Attempt.State.RUNNING).exists():
+        job.checkouts.filter(lane__in=lanes, unsaved=False).update(job=None)
+    lines = Hold.objects.filter(kind__in=Hold.IN_LINE).exclude(job=job.pk).values("job__project", "kind")
+    for first in lines.annotate(first=Min("job")).order_by("first").values_list("first", flat=True):
+        wake(first)

@@ -1,0 +1,118 @@
+"""Taking in an attempt that has ended: save its work, read its result, and record both."""
+
+from datetime import UTC, datetime
+
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from trident.agents.kinds import KINDS
+from trident.agents.schemas import Malformed, parse_result
+from trident.agents.text import storable
+from trident.jobs.models import Attempt, Checkout, Job
+from trident.jobs.state import change
+from trident.projects.actions import learn_hosts
+from trident.sandbox.process import Ending, Hosts, Output
+from trident.vcs.folders import remove
+from trident.vcs.slot import SnapshotError
+
+LOG_HEAD, LOG_TAIL = 32_000, 224_000
+
+
+def collect(job: Job, attempt: Attempt) -> None:
+    process = attempt.process
+    checkout: dict[str, object] = {}
+    used: list[str] = []
+    if process.state() == "new":
+        attempt.state, attempt.detail, attempt.ended = Attempt.State.STOPPED, "It was never started.", timezone.now()
+    else:
+        ending, output, hosts = process.ending(), process.output(), process.hosts()
+        attempt.started = datetime.fromtimestamp(ending.started, UTC) if ending.started else None
+        attempt.ended = datetime.fromtimestamp(ending.ended, UTC)
+        attempt.exit_code, attempt.log, attempt.refused_hosts = ending.code, log_of(attempt, output), hosts.refused
+        _judge(job, attempt, ending, output, hosts)
+        used = hosts.used if attempt.trusted else []
+        checkout = _tidy(job, attempt)
+
+    saved = {"head": attempt.snapshot} if attempt.snapshot else {}
+    with change(job, "ended", {"attempt": attempt.pk, "state": attempt.state}, **saved):
+        attempt.save(force_update=True)
+        if checkout:
+            Checkout.objects.filter(pk=attempt.checkout_id).update(**checkout)
+        if used:
+            learn_hosts(job.project_id, used)
+    process.remove()
+    remove(attempt.private_home)
+
+
+def log_of(attempt: Attempt, output: Output) -> str:
+    """Readable, capped, and safe to store."""
+    said = KINDS[attempt.agent_kind].transcript(output.stdout) if attempt.agent_kind else output.stdout
+    log = "\n".join(part.rstrip("\n") for part in (said, output.stderr) if part.strip())
+    if (cut := len(log) - LOG_HEAD - LOG_TAIL) > 0:
+        log = f"{log[:LOG_HEAD]}\n[… {cut:,} characters left out …]\n{log[-LOG_TAIL:]}"
+    return storable(log)
+
+
+def _judge(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Hosts) -> None:
+    limits = job.project.settings
+    cut_short = {
+        "deadline": f"It was ended at its deadline of {limits.deadline} seconds.",
+        "silence": f"It was ended after {limits.silence} seconds with no sign of life.",
+        "lost": "Its process was lost, as when the machine restarts.",
+        "not_started": f"It could not be started: {storable(ending.detail)}",
+    }
+    attempt.state = Attempt.State.DONE
+    if attempt.agent_kind:
+        _read_reply(attempt, ending, output)
+    if ending.how == "stopped":
+        attempt.state, attempt.fault, attempt.detail = Attempt.State.STOPPED, "", "A person stopped it."
+    elif ending.how in ("deadline", "silence") and attempt.role == Attempt.CHECK:
+        # A check that hangs has failed: the change may well be why.
+        attempt.exit_code, attempt.detail = None, cut_short[ending.how]
+    elif ending.how != "exited":
+        _break(attempt, ending.how, cut_short[ending.how])
+    elif attempt.role == Attempt.SETUP and ending.code != 0:
+        if hosts.unreachable:
+            _break(attempt, "passing", f"It could not reach {', '.join(hosts.unreachable)}.")
+        elif attempt.trusted:
+            refused = f" The gateway refused {', '.join(hosts.refused)}." if hosts.refused else ""
+            _break(attempt, "setup", f"It ended with status {ending.code} on the target branch.{refused}")
+
+
+def _read_reply(attempt: Attempt, ending: Ending, output: Output) -> None:
+    reply = KINDS[attempt.agent_kind].read(-1 if ending.code is None else ending.code, output.stdout, output.stderr)
+    usage = reply.usage
+    attempt.input_tokens, attempt.output_tokens = usage.input_tokens, usage.output_tokens
+    attempt.cached_tokens, attempt.cost_usd = usage.cached_tokens, usage.cost_usd
+    attempt.model = storable(usage.model[:200]) or attempt.model
+    if reply.fault:
+        _break(attempt, reply.fault.kind, reply.fault.message)
+    elif ending.how == "exited":
+        try:
+            attempt.result = parse_result(import_string(attempt.schema), reply.result, attempt.fix_ids).model_dump()
+        except Malformed as error:
+            _break(attempt, "malformed", str(error))
+
+
+def _tidy(job: Job, attempt: Attempt) -> dict[str, object]:
+    """Save what the attempt left in its checkout, and return what is now true of that checkout."""
+    attempt.checkout.project = job.project
+    slot = attempt.checkout.slot
+    if attempt.role == Attempt.SETUP:
+        if attempt.passed and attempt.checkout.lane == Checkout.Lane.FORGE:
+            slot.ignore_untracked()
+        return {"ready": attempt.bench if attempt.passed else ""}
+    if not attempt.writes:
+        return {"ready": attempt.bench}
+    message = f"{job.title}\n\nRound {attempt.round}, {attempt.role} by {attempt.name}.\n"
+    try:
+        attempt.snapshot = slot.snapshot(attempt.commit, f"refs/attempts/{attempt.pk}", message)
+    except SnapshotError as error:
+        attempt.snapshot = error.saved
+        _break(attempt, "unsaved", f"{storable(str(error))} The checkout is kept at {slot.tree}.")
+        return {"ready": attempt.bench, "unsaved": True}
+    return {"ready": attempt.bench, "unsaved": False}
+
+
+def _break(attempt: Attempt, fault: str, detail: str) -> None:
+    attempt.state, attempt.fault, attempt.detail, attempt.result = Attempt.State.BROKEN, fault, detail, None

@@ -1,0 +1,146 @@
+"""Starting attempts: their rows first, then the checkout, then the processes."""
+
+import socket
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from trident import bells
+from trident.agents.kinds import KINDS, Invocation, Task
+from trident.jobs.models import Attempt, Checkout, Hold, Job
+from trident.jobs.orders import AgentOrder, Bench, Order
+from trident.jobs.state import change
+from trident.jobs.waiting import Stuck, wait
+from trident.sandbox.bubblewrap import Bubblewrap
+from trident.sandbox.room import MODEL_URL, ROOM_HOME, ROOM_OBJECTS, Room, RoomError, Sandbox
+from trident.vcs.folders import remove
+
+HOST = socket.gethostname()
+MAX_STORED_PROMPT = 1_000_000
+# A failure anywhere in a list or a pipe fails the command, so a missing program cannot hide behind a later one.
+SHELL = ("bash", "-e", "-o", "pipefail", "-c")
+
+
+class Full(Exception):
+    pass
+
+
+@cache
+def sandbox() -> Sandbox:
+    return Bubblewrap(settings.TRIDENT_HOME.root, settings.TRIDENT_HOME.tools)
+
+
+def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[tuple[Order, str]]) -> None:
+    """Each order comes with what went wrong on its last try. After a crash in here, the rows have no process, and
+    collecting them makes way for new ones."""
+    try:
+        with change(job, "started", {"step": job.step}):
+            if reason := no_room_for(job):
+                raise Full(reason)
+            checkout = checkout or _borrow(job, bench.lane)
+            keep_ignored = checkout.ready == bench.mark
+            if not keep_ignored:
+                Checkout.objects.filter(pk=checkout.pk).update(ready="")
+            attempts = Attempt.objects.bulk_create(_row(job, bench, checkout, order) for order, _ in orders)
+    except Full as full:
+        wait(job, Hold.Kind.CAPACITY, str(full))
+
+    checkout.project = job.project
+    slot = checkout.slot
+    if not checkout.unsaved:
+        (slot.reset if keep_ignored else slot.clear)(bench.commit)
+        slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, str(ROOM_OBJECTS))
+    prompts = [_start(job, attempt, order, trouble) for attempt, (order, trouble) in zip(attempts, orders, strict=True)]
+    for attempt, prompt in zip(attempts, prompts, strict=True):
+        if prompt:
+            Attempt.objects.filter(pk=attempt.pk).update(input=prompt[:MAX_STORED_PROMPT])
+
+
+def no_room_for(job: Job) -> str:
+    """Why the job cannot start a process now, if it cannot."""
+    at_work = list(Attempt.objects.filter(state=Attempt.State.RUNNING).values_list("job", "job__project", "host"))
+    limit = job.project.settings.max_parallel
+    if len({other for other, project, _ in at_work if project == job.project_id}) >= limit:
+        return f"Waiting for a free place: {job.project.name} works on {limit} at a time (max_parallel)."
+    limit = settings.TRIDENT_MAX_PARALLEL
+    if len({other for other, _, host in at_work if host == HOST}) >= limit:
+        return f"Waiting for a free place: this host works on {limit} at a time (TRIDENT_MAX_PARALLEL)."
+    return ""
+
+
+def _borrow(job: Job, lane: Checkout.Lane) -> Checkout:
+    place = {"project_id": job.project_id, "host": HOST, "lane": lane}
+    checkout = Checkout.objects.filter(job=None, **place).first() or Checkout(**place)
+    checkout.job_id, checkout.ready = job.pk, ""
+    checkout.save()
+    return checkout
+
+
+def _row(job: Job, bench: Bench, checkout: Checkout, order: Order) -> Attempt:
+    attempt = Attempt(
+        job_id=job.pk,
+        key=order.key,
+        role=order.role,
+        round=job.round,
+        commit=bench.commit,
+        host=HOST,
+        checkout=checkout,
+        bench=bench.mark,
+        trusted=order.role == Attempt.SETUP and bench.setup is not None and bench.setup.trusted,
+    )
+    if isinstance(order, AgentOrder):
+        attempt.agent, attempt.name, attempt.agent_kind = order.agent, order.agent.label, order.agent.kind
+        attempt.schema = f"{order.schema.__module__}.{order.schema.__name__}"
+        attempt.fix_ids, attempt.model = list(order.fix_ids), order.agent.model
+    else:
+        attempt.name, attempt.input = order.name, order.command
+    return attempt
+
+
+def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
+    """Returns the prompt, if there is one."""
+    slot, prompt, home = attempt.checkout.slot, "", attempt.checkout.slot.home
+    if isinstance(order, AgentOrder):
+        prompt = order.prompt(trouble)
+        task = Task(order.role, job.round, prompt, order.schema, order.contract, writes=attempt.writes)
+        call = KINDS[order.agent.kind].invoke(order.agent.profile, task, home=str(ROOM_HOME), model_url=MODEL_URL)
+        # Forge keeps what set-up put in the home. Every other agent has one of its own, so reviewers share nothing.
+        home = home if attempt.writes else attempt.private_home
+        _furnish(home, call.files)
+    else:
+        call = Invocation((*SHELL, order.command), {"CI": "true"}, b"", {}, ())
+    room = Room(
+        argv=call.argv,
+        tree=slot.tree,
+        writable=attempt.writes or not attempt.agent_kind,
+        home=home,
+        objects=slot.mirror.path / "objects",
+        gateway=settings.TRIDENT_HOME.gateway,
+        ticket=attempt.ticket,
+        env=call.env,
+        read_only=call.read_only,
+    )
+    try:
+        wrapped = sandbox().wrap(room)
+    except RoomError as error:
+        raise Stuck("sandbox", f"The room for {attempt.name} could not be made. {error}") from None
+    attempt.process.start(
+        wrapped,
+        stdin=call.stdin,
+        deadline=job.project.settings.deadline,
+        marker=settings.TRIDENT_HOME.spool / str(job.pk),
+        bell=bells.path(bells.TASKS),
+    )
+    return prompt
+
+
+def _furnish(home: Path, files: dict[str, str]) -> None:
+    home.mkdir(parents=True, exist_ok=True)
+    # An earlier room may have left a link, or settings of its own, where these files go.
+    for top in {Path(name).parts[0] for name in files}:
+        remove(home / top)
+    for name, content in files.items():
+        (home / name).parent.mkdir(parents=True, exist_ok=True)
+        (home / name).write_text(content, encoding="utf-8")

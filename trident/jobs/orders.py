@@ -1,0 +1,56 @@
+"""What a step asks for: a bench to work at, and the processes to run there."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from trident.jobs.models import Checkout
+from trident.projects.models import Agent
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class Setup:
+    command: str
+    commit: str
+    # `commit` is on the target branch, so no agent has had a hand in what runs.
+    trusted: bool
+
+
+@dataclass(frozen=True)
+class Bench:
+    lane: Checkout.Lane
+    commit: str
+    # What the target branch's name stands for inside the room.
+    start: str
+    # While this stays the same, the checkout keeps its ignored files. Otherwise it is cleared and set up again.
+    mark: str
+    setup: Setup | None = None
+
+
+@dataclass(frozen=True)
+class AgentOrder:
+    key: str
+    role: str
+    agent: Agent
+    schema: type[BaseModel]
+    # Given what went wrong with the try before, if anything did.
+    prompt: Callable[[str], str]
+    contract: dict[str, object] | None = None
+    fix_ids: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class CommandOrder:
+    key: str
+    role: str
+    name: str
+    command: str
+
+
+Order = AgentOrder | CommandOrder

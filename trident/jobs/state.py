@@ -1,0 +1,51 @@
+"""The one way that a job changes."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from django.db import transaction
+from django.utils import timezone
+from django_q.tasks import async_task
+
+from trident import bells
+from trident.errors import Conflict
+from trident.jobs.models import Event, Job
+
+# The job that this process is advancing. That goes on until the job waits, so it needs no task of its own.
+advancing: ContextVar[int | None] = ContextVar("advancing", default=None)
+
+
+class Stale(Conflict):
+    """The job changed after it was read."""
+
+
+@contextmanager
+def change(
+    job: Job, event: str, data: Mapping[str, object] | None = None, *, actor: str = "", **fields: object
+) -> Iterator[None]:
+    """In one transaction: compare and swap the job's epoch, set `fields`, run the body, write the event, and queue the
+    job's next task. The body must start no process and make no network call."""
+    fields = {"committing": False, **fields, "epoch": job.epoch + 1, "changed": timezone.now()}
+    of_job = {name: value for name, value in fields.items() if hasattr(Job, name)}
+    of_kind = {name: value for name, value in fields.items() if name not in of_job}
+    with transaction.atomic():
+        if not Job.objects.filter(pk=job.pk, epoch=job.epoch).update(**of_job):
+            raise Stale("This has just changed. Look at it again.")
+        if of_kind:
+            type(job)._base_manager.filter(pk=job.pk).update(**of_kind)
+        yield
+        announce(job.pk, event, data, actor)
+    for name, value in fields.items():
+        setattr(job, name, value)
+
+
+def announce(job_id: int, event: str, data: Mapping[str, object] | None = None, actor: str = "") -> None:
+    Event.objects.create(job_id=job_id, kind=event, data=dict(data or {}), actor=actor)
+    transaction.on_commit(lambda: bells.ring(bells.EVENTS))
+    if advancing.get() != job_id:
+        wake(job_id)
+
+
+def wake(job_id: int) -> None:
+    async_task("trident.jobs.advance.advance", job_id)

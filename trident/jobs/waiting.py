@@ -1,0 +1,78 @@
+"""How a step waits. It is written as straight code and run again from its top, so waiting is an exception."""
+
+from collections.abc import Mapping
+from datetime import datetime, timedelta
+from typing import NoReturn
+
+from django.conf import settings
+from django.utils import timezone
+
+from trident.jobs.models import Action, Decision, Hold, Job
+from trident.jobs.state import change
+
+
+class NotYet(Exception):
+    """What the step needs is under way, and the job will be woken when it is there."""
+
+
+class Stuck(Exception):
+    """The step cannot go on until a person has put something right. A retry runs it again."""
+
+    def __init__(self, cause: str, summary: str, detail: str = "", **more: object) -> None:
+        super().__init__(summary)
+        self.subject = {"cause": cause, "summary": summary, "detail": detail, **more}
+
+
+WAITING_FOR = {
+    Decision.Kind.QUESTION: "Waiting for a person to answer the planner.",
+    Decision.Kind.PLAN: "Waiting for a person to decide on the plan.",
+    Decision.Kind.MERGE: "Waiting for a person to decide on the merge.",
+    Decision.Kind.STUCK: "Stuck, and waiting for a person.",
+}
+
+
+def ask(job: Job, kind: Decision.Kind, subject: Mapping[str, object], *, approved_by_policy_of: str = "") -> Decision:
+    """What was decided about exactly `subject` in this turn. Until then, the job waits for a person."""
+    for decision in job.decisions.filter(kind=kind, turn=job.turn, state=Decision.State.SETTLED):
+        if decision.subject == subject:
+            return decision
+    if not approved_by_policy_of:
+        open_decision(job, kind, subject)
+        raise NotYet
+    with change(job, "decided", {"kind": kind, "action": Action.APPROVE, "automatic": True}):
+        return job.decisions.create(
+            project_id=job.project_id,
+            kind=kind,
+            turn=job.turn,
+            subject=subject,
+            state=Decision.State.SETTLED,
+            action=Action.APPROVE,
+            decided_by=approved_by_policy_of,
+            automatic=True,
+            decided=timezone.now(),
+        )
+
+
+def open_decision(job: Job, kind: Decision.Kind, subject: Mapping[str, object]) -> None:
+    with change(job, "asked", {"kind": kind}):
+        job.decisions.create(project_id=job.project_id, kind=kind, turn=job.turn, subject=subject)
+        set_hold(job, Hold.Kind.DECISION, WAITING_FOR[kind])
+
+
+def wait(
+    job: Job, kind: Hold.Kind, reason: str, *, until: datetime | None = None, behind: Job | None = None
+) -> NoReturn:
+    with change(job, "held", {"reason": reason}):
+        job.holds.create(kind=kind, reason=reason, until=until, behind=behind)
+    raise NotYet
+
+
+def set_hold(job: Job, kind: Hold.Kind, reason: str, until: datetime | None = None) -> None:
+    job.holds.all().delete()
+    job.holds.create(kind=kind, reason=reason, until=until)
+
+
+def next_try(failures: int, last: datetime) -> datetime | None:
+    """When to try again after so many failures in a row, or None once the retries are used up."""
+    delays = settings.TRIDENT_RETRY_DELAYS
+    return last + timedelta(seconds=delays[failures - 1]) if failures <= len(delays) else None

@@ -1,0 +1,71 @@
+"""A run against the remote's two branches: the target, and its own."""
+
+from collections.abc import Container
+from itertools import count
+
+from django.utils.text import slugify
+
+from trident.jobs.state import change
+from trident.jobs.waiting import Stuck
+from trident.pipeline.models import Run
+from trident.pipeline.moves import Result
+from trident.pipeline.table import Outcome
+from trident.projects.settings import Policy
+from trident.vcs.mirror import Merge
+
+MAX_SLUG_BYTES = 60
+
+
+def look(run: Run) -> tuple[str, str]:
+    """The tips of the target branch and of the run's own, which is "" while the remote has none."""
+    base = run.project.base
+    tips = run.project.remote.tips(base, *filter(None, [run.branch]))
+    if base not in tips:
+        raise Stuck("target", f"The target branch {base} is gone from {run.project.source}. Put it back, then retry.")
+    return tips[base], tips.get(run.branch, "")
+
+
+def catch_up(run: Run) -> None:
+    """Until a run has work of its own, it starts from the target branch as it is now."""
+    if run.head != run.start:
+        return
+    target, _ = look(run)
+    if target != run.start:
+        with change(run, "based", {"commit": target}, head=target, **_based_on(run, target)):
+            pass
+
+
+def free_branch_name(run: Run, taken: Container[str]) -> str:
+    slug = slugify(run.title, allow_unicode=True).encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-_")
+    # A branch named just `trident` rules out every name beneath it.
+    stem = f"trident{'-' if 'trident' in taken else '/'}{run.pk}-{slug}".rstrip("-")
+    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(name for name in names if name not in taken)
+
+
+def restack(run: Run, target: str, merge: Merge) -> dict[str, object]:
+    """The run's fields once its work stands on `target`."""
+    head = run.project.mirror.commit(merge.tree, [run.head, target], f"Merge {run.project.base}\n")
+    run.project.mirror.keep(f"refs/merges/{head}", head)
+    return {"head": head, "conflicts": merge.conflicts, **_based_on(run, target)}
+
+
+def take_in(run: Run, target: str, theirs: str) -> Result:
+    """Someone else moved or deleted the run's branch. Nothing of theirs is overwritten, and any approval is void."""
+    mirror, head, conflicts = run.project.mirror, run.head, []
+    if theirs and (run.head == run.pushed or mirror.contains(theirs, run.head)):
+        head = theirs
+    elif theirs and not mirror.contains(run.head, theirs):
+        merge = mirror.merge(run.head, theirs)
+        head, conflicts = mirror.commit(merge.tree, [run.head, theirs], f"Merge {run.branch}\n"), merge.conflicts
+    mirror.keep(f"refs/merges/{head}", head)
+    fields: dict[str, object] = {"head": head, "pushed": theirs, "conflicts": conflicts}
+    # They may have merged the target in, or rebased on it. Its commits are not part of the run's diff.
+    base = mirror.merge_base(head, target)
+    if base and base != run.start and (mirror.contains(base, run.start) or not mirror.contains(head, run.start)):
+        fields |= _based_on(run, base)
+    return Result(Outcome.MOVED, fields=fields)
+
+
+def _based_on(run: Run, commit: str) -> dict[str, object]:
+    return {"start": commit, "policy": commit, "policy_body": Policy.at(run.project.mirror, commit).model_dump()}

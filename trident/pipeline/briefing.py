@@ -1,0 +1,67 @@
+"""What each agent is told about a run."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import PurePosixPath
+
+from pydantic import BaseModel
+
+from trident.agents.prompt import render
+from trident.jobs.models import Attempt, Decision
+from trident.jobs.orders import AgentOrder
+from trident.pipeline.models import Run
+from trident.projects.models import Agent
+
+INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
+MAX_INSTRUCTIONS = 100_000
+MAX_FOLDERS = 200
+
+
+def order(
+    run: Run, role: str, agent: Agent, schema: type[BaseModel], key: str, facts: Callable[[], Mapping[str, object]]
+) -> AgentOrder:
+    """`facts` fill the role's template, and are gathered only if the agent is really started."""
+    return AgentOrder(
+        key=key,
+        role=role,
+        agent=agent,
+        schema=schema,
+        prompt=lambda trouble: render(role, {**facts(), "trouble": trouble}),
+        contract=run.contract.model_dump(mode="json"),
+        fix_ids=tuple(fix.id for fix in run.contract.fixes),
+    )
+
+
+def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
+    plan, commands = run.plan, run.commands
+    planned = [path for step in plan.content.steps for path in step.files] if plan else []
+    rules = commands.house_rules
+    return {
+        "contract": run.contract.as_text(),
+        "house_rules": rules if isinstance(rules, str) else "\n".join(f"- {rule}" for rule in rules),
+        "instructions": _instructions(run, [*planned, *touched]),
+        "setup": commands.setup,
+        "checks": "\n".join(f"{name}: {command}" for name, command in (commands.checks or {}).items()),
+        "plan": plan and render("plan_text", {"plan": plan.content}),
+        "words": run.decisions.filter(state=Decision.State.SETTLED).exclude(message=""),
+        "start": run.start,
+        "round": run.round,
+    }
+
+
+def forges_report(run: Run) -> str:
+    reports = run.attempts.filter(role__in=["build", "fix"], state=Attempt.State.DONE)
+    return str(reports.values_list("result__summary", flat=True).last() or "")
+
+
+def _instructions(run: Run, paths: list[str]) -> list[tuple[str, str]]:
+    """The instruction files that a CLI would load for these paths, from the target branch and not from the change."""
+    folders = sorted({PurePosixPath(), *(folder for path in paths for folder in PurePosixPath(path).parents)})
+    names = [
+        ".claude/CLAUDE.md",
+        *(str(folder / name) for folder in folders[:MAX_FOLDERS] for name in INSTRUCTION_FILES),
+    ]
+    # One file is often a link to the other, or a copy of it.
+    by_content = {content: name for name, content in run.project.mirror.read(run.policy, names).items()}
+    texts = [(name, content.decode("utf-8-sig", errors="replace")) for content, name in by_content.items()]
+    cut = "\n[The rest is cut. Read it in the repository.]"
+    return [(name, text[:MAX_INSTRUCTIONS] + cut if len(text) > MAX_INSTRUCTIONS else text) for name, text in texts]

@@ -1,0 +1,191 @@
+from functools import cached_property
+from typing import Any, TypeVar
+
+from django.db import models
+
+from trident.agents.schemas import PlanResult
+from trident.jobs.models import Attempt, Decision, Job, OfProjects
+from trident.pipeline.contract import Contract
+from trident.pipeline.table import Step
+from trident.projects.models import Project
+from trident.projects.settings import Policy
+
+E = TypeVar("E", bound="Evidence")
+
+
+class ContractVersion(models.Model):
+    run = models.ForeignKey("Run", models.CASCADE, related_name="contracts")
+    number = models.PositiveIntegerField(default=1)
+    body = models.JSONField()
+    # The brief as it was typed.
+    source = models.TextField()
+    created = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_contract_per_number")]
+
+    @cached_property
+    def content(self) -> Contract:
+        return Contract.model_validate(self.body)
+
+
+class Run(Job):
+    """The job that takes a contract to a merge."""
+
+    # Null only inside the transaction that creates the run.
+    version = models.ForeignKey(ContractVersion, models.RESTRICT, null=True, related_name="+")
+    # Where the run's diff begins.
+    start = models.CharField(max_length=64, blank=True)
+    # The commit on the target branch that trident.toml and the house rules come from, and that file's content.
+    policy = models.CharField(max_length=64, blank=True)
+    policy_body = models.JSONField(default=dict)
+    branch = models.CharField(max_length=200, blank=True)
+    # Where the branch stood in the remote when Trident last moved or read it.
+    pushed = models.CharField(max_length=64, blank=True)
+    # Rounds that a person has allowed beyond the project's `max_rounds`.
+    extra_rounds = models.PositiveIntegerField(default=0)
+    # Paths in which a merge has left conflicts for Forge.
+    conflicts = models.JSONField(default=list)
+    # The squash commit that is being landed, and the tip of the target branch that it stands on.
+    candidate = models.CharField(max_length=64, blank=True)
+    candidate_on = models.CharField(max_length=64, blank=True)
+    merge_commit = models.CharField(max_length=64, blank=True)
+
+    objects = OfProjects["Run"].as_manager()  # type: ignore[assignment,misc]
+
+    @property
+    def contract(self) -> Contract:
+        assert self.version is not None
+        return self.version.content
+
+    @property
+    def commands(self) -> Policy:
+        return Policy.model_validate(self.policy_body).under(self.project.settings)
+
+    @property
+    def binding(self) -> dict[str, object]:
+        """What a merge approval is an approval of."""
+        return {"contract": self.version_id, "start": self.start, "head": self.head}
+
+    @property
+    def round_limit(self) -> int:
+        return self.project.settings.max_rounds + self.extra_rounds
+
+    @property
+    def plan(self) -> "Plan | None":
+        return self.plans.filter(version=self.version_id).last()
+
+    def evidence(self, attempt: Attempt, commit: str) -> dict[str, Any]:
+        """The fields of an Evidence row that is recorded now."""
+        facts = {"version": self.version, "commit": commit, "round": self.round, "turn": self.turn}
+        return {"run": self, "attempt": attempt, **facts}
+
+    def latest_checks(self) -> list["CheckResult"]:
+        return _last_turn(self.checkresults.select_related("attempt"))
+
+    def latest_reviews(self) -> list["Review"]:
+        return _last_turn(self.reviews.filter(version=self.version_id).select_related("attempt"))
+
+    @property
+    def status(self) -> str:
+        """One word for people and scripts: stopped, parked, stuck, or else the step."""
+        if self.state != Job.State.ACTIVE:
+            return self.state if self.state == Job.State.STOPPED else self.step
+        pending = self.decisions.filter(state__in=Decision.PENDING).values_list("state", "kind").first()
+        match pending:
+            case (Decision.State.PARKED, _):
+                return "parked"
+            case (_, Decision.Kind.STUCK):
+                return "stuck"
+        return self.step
+
+    @property
+    def step_label(self) -> str:
+        return Step(self.step).label
+
+    @property
+    def waiting_on(self) -> str:
+        return " ".join(hold.reason for hold in self.holds.all())
+
+
+def _last_turn(rows: "models.QuerySet[E]") -> list[E]:
+    return list(rows.filter(turn=models.Subquery(rows.order_by("-turn").values("turn")[:1])))
+
+
+class Submission(models.Model):
+    """An idempotency key, so that a repeated request finds the run that the first one started."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=255)
+    run = models.OneToOneField(Run, models.CASCADE, related_name="submission")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_run_per_key")]
+
+
+class Evidence(models.Model):
+    """What an attempt showed about one commit, under one version of the contract."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="%(class)ss")
+    version = models.ForeignKey(ContractVersion, models.CASCADE, related_name="+")
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="+")
+    commit = models.CharField(max_length=64)
+    round = models.PositiveIntegerField()
+    turn = models.PositiveIntegerField()
+
+    class Meta:
+        abstract = True
+        ordering = ["pk"]
+
+
+class Plan(Evidence):
+    body = models.JSONField()
+
+    @cached_property
+    def content(self) -> PlanResult:
+        return PlanResult.model_validate(self.body)
+
+
+class CheckResult(Evidence):
+    name = models.CharField(max_length=200)
+    command = models.TextField()
+    # A digest of the tree, the set-up and the command. A pass holds for every commit with the same one.
+    inputs = models.CharField(max_length=64)
+    passed = models.BooleanField()
+
+
+class Review(Evidence):
+    reviewer = models.CharField(max_length=200)
+    vendor = models.CharField(max_length=80)
+    summary = models.TextField(blank=True)
+    # One {"id", "met", "evidence"} for each fix.
+    rulings = models.JSONField()
+    passed = models.BooleanField()
+
+    @property
+    def objections(self) -> list[str]:
+        unmet = [f"{ruling['id']} is not met: {ruling['evidence']}" for ruling in self.rulings if not ruling["met"]]
+        return unmet + [str(finding) for finding in self.findings.all() if finding.blocks]
+
+
+class Finding(models.Model):
+    review = models.ForeignKey(Review, models.CASCADE, related_name="findings")
+    kind = models.CharField(max_length=20)
+    file = models.TextField(blank=True)
+    line = models.BigIntegerField(null=True)
+    text = models.TextField()
+    blocks = models.BooleanField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        place = f" at {self.file}{f':{self.line}' if self.line else ''}" if self.file else ""
+        return f"{self.kind}{place}: {self.text}"
+
+
+class Receipt(models.Model):
+    """The record of a merge, frozen when it landed."""
+
+    run = models.OneToOneField(Run, models.CASCADE, related_name="receipt")
+    body = models.JSONField()

@@ -1,0 +1,29 @@
+"""Moving a run along the table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from django.db.models import Model
+
+from trident.jobs.models import Job
+from trident.jobs.state import change
+from trident.pipeline.models import Run
+from trident.pipeline.table import MOVES, Outcome, Step
+
+
+@dataclass(frozen=True)
+class Result:
+    """A step's outcome, with the rows to save and the run's fields to set in the same transaction."""
+
+    outcome: Outcome
+    rows: Sequence[Model] = ()
+    fields: Mapping[str, object] = field(default_factory=dict)
+
+
+def move(run: Run, result: Result) -> None:
+    step = MOVES[Step(run.step)][result.outcome]
+    state = Job.State.FINISHED if step == Step.MERGED else Job.State.ACTIVE
+    data = {"from": run.step, "outcome": result.outcome, "to": step, "round": run.round}
+    with change(run, "moved", data, step=step, state=state, turn=run.turn + 1, faults=0, **result.fields):
+        for row in result.rows:
+            row.save()

@@ -1,0 +1,91 @@
+"""The receipt: what was asked, what was shown, what it cost and who decided."""
+
+from typing import Any
+
+from django.db.models import Count, Q, Sum
+
+from trident.jobs.models import Decision
+from trident.pipeline.models import Receipt, Review, Run
+
+
+def receipt_of(run: Run) -> dict[str, Any]:
+    """Frozen once the run has merged; until then, the evidence so far."""
+    frozen = Receipt.objects.filter(run=run).first()
+    return dict(frozen.body) if frozen else record_of(run) | {"state": run.status, "merge_commit": None}
+
+
+def record_of(run: Run) -> dict[str, Any]:
+    """Checks and reviews of an earlier commit are left out: they say nothing of this one."""
+    plan = run.plan
+    reviews = [review for review in run.latest_reviews() if review.commit == run.head]
+    checks = [row for row in run.latest_checks() if row.commit in (run.head, run.candidate)]
+    decisions = list(run.decisions.all())
+    merges = [each.subject for each in decisions if each.kind == Decision.Kind.MERGE]
+    return {
+        "run": run.pk,
+        "project": run.project.name,
+        "title": run.title,
+        "target": run.project.base,
+        "branch": run.branch or None,
+        "start": run.start or None,
+        "head": run.head or None,
+        "rounds": run.round,
+        "contract": run.contract.model_dump(mode="json"),
+        "plan": plan and plan.body,
+        "fixes": [{"id": fix.id, "text": fix.text, "proof": "none"} for fix in run.contract.fixes],
+        "checks": [
+            {
+                "name": row.name,
+                "command": row.command,
+                "commit": row.commit,
+                "passed": row.passed,
+                "attempt": row.attempt_id,
+            }
+            for row in checks
+        ],
+        "reviews": [_review(review) for review in reviews],
+        "vendors": sorted({review.vendor for review in reviews}),
+        "flags": next((subject["flags"] for subject in reversed(merges) if subject["head"] == run.head), []),
+        "cost": cost_of(run),
+        "decisions": [_decision(each) for each in decisions if each.state == Decision.State.SETTLED],
+    }
+
+
+def cost_of(run: Run) -> dict[str, Any]:
+    """`usd` sums the calls that reported a cost, and is None if none did. `unpriced_calls` counts the others."""
+    return (
+        run.attempts.exclude(agent_kind="")
+        .exclude(started=None)
+        .aggregate(
+            calls=Count("pk"),
+            unpriced_calls=Count("pk", filter=Q(cost_usd=None)),
+            usd=Sum("cost_usd"),
+            input_tokens=Sum("input_tokens", default=0),
+            output_tokens=Sum("output_tokens", default=0),
+            cached_tokens=Sum("cached_tokens", default=0),
+        )
+    )
+
+
+def _review(review: Review) -> dict[str, Any]:
+    return {
+        "reviewer": review.reviewer,
+        "vendor": review.vendor,
+        "model": review.attempt.model,
+        "commit": review.commit,
+        "passed": review.passed,
+        "summary": review.summary,
+        "fixes": review.rulings,
+        "findings": list(review.findings.values("kind", "file", "line", "text", "blocks")),
+    }
+
+
+def _decision(decision: Decision) -> dict[str, Any]:
+    return {
+        "kind": decision.kind,
+        "action": decision.action,
+        "by": decision.decided_by,
+        "automatic": decision.automatic,
+        "message": decision.message,
+        "at": decision.decided and decision.decided.isoformat(),
+    }

@@ -1,0 +1,52 @@
+"""Forge builds, or fixes what it built. Its files are committed when it ends, however it ends."""
+
+from trident.agents.schemas import BuildResult
+from trident.jobs.models import Checkout, Decision
+from trident.jobs.orders import Bench, Setup, digest
+from trident.jobs.waiting import ask
+from trident.jobs.work import obtain
+from trident.pipeline import briefing
+from trident.pipeline.branches import catch_up
+from trident.pipeline.models import Run
+from trident.pipeline.moves import Result
+from trident.pipeline.table import Outcome, Step
+from trident.projects.crew import Crew
+
+CHECK_OUTPUT = 20_000
+
+
+def build(run: Run) -> Result:
+    if run.head == run.start and not run.checkouts.filter(lane=Checkout.Lane.FORGE).exists():
+        catch_up(run)
+    command = run.commands.setup
+    setup = Setup(command, run.policy, trusted=True) if command else None
+    bench = Bench(Checkout.Lane.FORGE, run.head, run.start, digest("forge", run.pk, run.policy, command), setup)
+    builder = Crew.of(run.project.settings).builder
+    role = Step(run.step).value
+    order = briefing.order(run, role, builder, BuildResult, f"{role}:{run.turn}", lambda: _facts(run))
+    [attempt] = obtain(run, bench, [order])
+
+    if not run.project.mirror.changes(run.start, run.head):
+        summary = (
+            "Forge finished without changing anything. Retry with a message, or stop the run if nothing is needed."
+        )
+        detail = BuildResult.model_validate(attempt.result).summary
+        ask(run, Decision.Kind.STUCK, {"cause": "no_change", "summary": summary, "detail": detail})
+        return Result(Outcome.RETRIED)
+    return Result(Outcome.BUILT)
+
+
+def _facts(run: Run) -> dict[str, object]:
+    facts = briefing.common_facts(run) | {"has_work": run.head != run.start}
+    if run.step == Step.BUILD:
+        return facts
+    failures = [
+        {"check": row, "output": row.attempt.log[-CHECK_OUTPUT:]} for row in run.latest_checks() if not row.passed
+    ]
+    return facts | {
+        "report": briefing.forges_report(run),
+        "failures": failures,
+        "reviews": [review for review in run.latest_reviews() if not review.passed],
+        "conflicts": "\n".join(run.conflicts),
+        "last_round": run.round - 1,
+    }

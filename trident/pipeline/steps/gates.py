@@ -1,0 +1,61 @@
+"""The steps at which a run asks a person. Each has one way through."""
+
+from trident.jobs.models import Action, Decision
+from trident.jobs.waiting import ask
+from trident.pipeline.flags import flags_of
+from trident.pipeline.models import Plan, Run
+from trident.pipeline.moves import Result
+from trident.pipeline.table import Outcome
+
+
+def question(run: Run) -> Result:
+    plan = _plan(run)
+    ask(run, Decision.Kind.QUESTION, {"plan": plan.pk, "questions": plan.body["questions"]})
+    return Result(Outcome.ANSWERED)
+
+
+def plan_gate(run: Run) -> Result:
+    subject = {"contract": run.version_id, "plan": _plan(run).pk}
+    policy_of = run.project.gates_opened_by.get("plan_gate", "")
+    decision = ask(run, Decision.Kind.PLAN, subject, approved_by_policy_of=policy_of)
+    return Result(Outcome.APPROVED if decision.action == Action.APPROVE else Outcome.CHANGES_REQUESTED)
+
+
+def round_gate(run: Run) -> Result:
+    """Every way back to Forge passes here, so rounds are counted in one place."""
+    extra = run.extra_rounds
+    if run.round >= run.round_limit:
+        allowance = run.project.settings.max_rounds
+        summary = (
+            f"The change is not ready after {run.round} round{'s' * (run.round > 1)}. "
+            f"A retry allows up to {allowance} more, and your message goes to Forge."
+        )
+        ask(run, Decision.Kind.STUCK, {"cause": "rounds", "summary": summary, "detail": _what_is_wrong(run)})
+        extra = run.round
+    return Result(Outcome.ALLOWED, fields={"round": run.round + 1, "extra_rounds": extra})
+
+
+def merge_gate(run: Run) -> Result:
+    flags = flags_of(run, run.project.mirror.changes(run.start, run.head))
+    policy_of = "" if flags else run.project.gates_opened_by.get("merge_gate", "")
+    decision = ask(run, Decision.Kind.MERGE, {**run.binding, "flags": flags}, approved_by_policy_of=policy_of)
+    if decision.action == Action.APPROVE:
+        return Result(Outcome.APPROVED, fields={"candidate": "", "candidate_on": ""})
+    # A person who asks for changes has allowed the round that they take.
+    extra = run.extra_rounds + max(0, run.round + 1 - run.round_limit)
+    return Result(Outcome.CHANGES_REQUESTED, fields={"extra_rounds": extra})
+
+
+def _plan(run: Run) -> Plan:
+    plan = run.plan
+    assert plan is not None
+    return plan
+
+
+def _what_is_wrong(run: Run) -> str:
+    lines = [f"Conflict with {run.project.base} in {path}" for path in run.conflicts]
+    lines += [f"The check “{row.name}” fails." for row in run.latest_checks() if not row.passed]
+    for review in run.latest_reviews():
+        if review.round == run.round:
+            lines += [f"{review.reviewer}: {objection}" for objection in review.objections]
+    return "\n".join(lines)

@@ -1,0 +1,56 @@
+"""The legal moves of a run. A step names its outcome, and this table alone says where that leads."""
+
+from enum import StrEnum, auto
+
+from django.db import models
+
+
+class Step(models.TextChoices):
+    PLAN = "plan", "Planning"
+    QUESTION = "question", "Waiting for an answer"
+    PLAN_GATE = "plan_gate", "Waiting for the plan decision"
+    BUILD = "build", "Building"
+    CHECK = "check", "Checking"
+    REVIEW = "review", "Reviewing"
+    ROUND_GATE = "round_gate", "Starting another round"
+    FIX = "fix", "Fixing"
+    PUBLISH = "publish", "Pushing the branch"
+    MERGE_GATE = "merge_gate", "Waiting for the merge decision"
+    LAND = "land", "Landing"
+    MERGED = "merged", "Merged"
+
+
+class Outcome(StrEnum):
+    PLANNED = auto()
+    ASKED = auto()
+    ANSWERED = auto()
+    APPROVED = auto()
+    CHANGES_REQUESTED = auto()
+    BUILT = auto()
+    RETRIED = auto()  # The step starts afresh.
+    PASSED = auto()
+    FAILED = auto()
+    ALLOWED = auto()
+    PUBLISHED = auto()
+    MOVED = auto()  # Someone else changed the run's branch.
+    LANDED = auto()
+
+
+MOVES: dict[Step, dict[Outcome, Step]] = {
+    Step.PLAN: {Outcome.PLANNED: Step.PLAN_GATE, Outcome.ASKED: Step.QUESTION},
+    Step.QUESTION: {Outcome.ANSWERED: Step.PLAN},
+    Step.PLAN_GATE: {Outcome.APPROVED: Step.BUILD, Outcome.CHANGES_REQUESTED: Step.PLAN},
+    Step.BUILD: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.BUILD},
+    Step.CHECK: {Outcome.PASSED: Step.REVIEW, Outcome.FAILED: Step.ROUND_GATE, Outcome.RETRIED: Step.CHECK},
+    Step.REVIEW: {Outcome.PASSED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE},
+    Step.ROUND_GATE: {Outcome.ALLOWED: Step.FIX},
+    Step.FIX: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.FIX},
+    Step.PUBLISH: {Outcome.PUBLISHED: Step.MERGE_GATE, Outcome.MOVED: Step.CHECK},
+    Step.MERGE_GATE: {Outcome.APPROVED: Step.LAND, Outcome.CHANGES_REQUESTED: Step.ROUND_GATE},
+    Step.LAND: {
+        Outcome.LANDED: Step.MERGED,
+        Outcome.MOVED: Step.CHECK,
+        Outcome.FAILED: Step.ROUND_GATE,
+        Outcome.RETRIED: Step.LAND,
+    },
+}

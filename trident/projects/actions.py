@@ -1,0 +1,111 @@
+"""Actions on projects."""
+
+import re
+import shutil
+from collections.abc import Iterable, Mapping
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from trident.accounts.actions import require_admin
+from trident.accounts.models import User
+from trident.projects.crew import require_agents
+from trident.projects.models import Member, Project, Role
+from trident.projects.settings import Policy, Settings
+from trident.remotes.remote import RemoteError
+from trident.remotes.source import normal_source
+
+HOST = re.compile(r"(?P<name>[a-z0-9_]([a-z0-9_.-]*[a-z0-9])?|\[[0-9a-f:.]+\])(:(?P<port>\d{1,5}))?")
+
+
+def add_project(
+    actor: User, *, name: str, source: str, base: str = "", settings: Mapping[str, object] | None = None
+) -> Project:
+    """Mirrors the repository first, so a project that exists can take runs."""
+    require_admin(actor)
+    project = Project(name=name.strip())
+    _choose(actor, project, settings or {})
+    project.full_clean(exclude=["source", "base"])
+    try:
+        _mirror(project, source, base.strip())
+        with transaction.atomic():
+            project.full_clean()
+            project.save()
+    except BaseException:
+        shutil.rmtree(project.mirror.path, ignore_errors=True)
+        raise
+    return project
+
+
+@transaction.atomic
+def change_project(
+    actor: User,
+    project: Project,
+    *,
+    settings: Mapping[str, object] | None = None,
+    allowed_hosts: Iterable[str] | None = None,
+) -> Project:
+    """Changes the settings that are given; None puts one back to its default."""
+    require_admin(actor)
+    project = Project.objects.select_for_update().get(pk=project.pk)
+    _choose(actor, project, project.chosen | dict(settings or {}))
+    if allowed_hosts is not None:
+        project.allowed_hosts = sorted({_host(host) for host in allowed_hosts})
+    project.save()
+    return project
+
+
+def set_role(actor: User, project: Project, name: str, role: Role | None) -> None:
+    require_admin(actor)
+    user = User.objects.filter(username=name).first()
+    if user is None:
+        raise ValidationError(f"There is no account named “{name}”.")
+    if role is None:
+        project.members.filter(user=user).delete()
+    else:
+        Member.objects.update_or_create(project=project, user=user, defaults={"role": role})
+
+
+@transaction.atomic
+def learn_hosts(project_id: int, used: Iterable[str]) -> None:
+    """Allow the hosts that set-up used on the target branch, unless an admin has removed them before."""
+    project = Project.objects.select_for_update().get(pk=project_id)
+    if new := set(used) - set(project.seen_hosts):
+        project.seen_hosts = sorted({*project.seen_hosts, *new})
+        project.allowed_hosts = sorted({*project.allowed_hosts, *new})
+        project.save(update_fields=["seen_hosts", "allowed_hosts"])
+
+
+def _choose(actor: User, project: Project, chosen: Mapping[str, object]) -> None:
+    given = {key: value for key, value in chosen.items() if value is not None or key not in Settings.model_fields}
+    settings = Settings.parse(given)
+    require_agents(settings)
+    project.chosen = settings.model_dump(exclude_unset=True)
+    project.gates_opened_by = {
+        gate: project.gates_opened_by.get(gate, actor.username)
+        for gate in ("plan_gate", "merge_gate")
+        if getattr(settings, gate) == "auto"
+    }
+
+
+def _mirror(project: Project, source: str, base: str) -> None:
+    try:
+        project.source = normal_source(source)
+        default, branches = project.remote.survey()
+        if not branches:
+            raise RemoteError(f"{project.source} is an empty repository. Make a first commit in it.")
+        project.base = base or default
+        if project.base not in branches:
+            problem = f"There is no branch “{base}”." if base else "The repository has no default branch; name one."
+            raise ValidationError({"base": f"{problem} Its branches include: {', '.join(list(branches)[:20])}."})
+        project.mirror.create(like=branches[project.base])
+        Policy.at(project.mirror, project.remote.tips(project.base)[project.base])
+    except RemoteError as error:
+        raise ValidationError({"source": str(error)}) from None
+
+
+def _host(text: str) -> str:
+    match = HOST.fullmatch(text.strip().lower())
+    if not match or not 0 < int(match["port"] or 443) < 65536:
+        raise ValidationError({"allowed_hosts": f"“{text}” is not a host. Write a name, or name:port."})
+    return f"{match['name']}:{int(match['port'] or 443)}"

@@ -1,0 +1,109 @@
+from typing import Any, Literal
+
+from django.http import Http404, HttpRequest
+from ninja import Router, Status
+
+from trident.accounts.actions import require_admin
+from trident.accounts.models import User
+from trident.http import ADMIN, Bearer, Body, granted
+from trident.projects import actions
+from trident.projects.agents import save_agent
+from trident.projects.lookup import project_for
+from trident.projects.models import Agent, Project, Role
+
+router = Router()
+
+
+class AgentBody(Body):
+    name: str
+    kind: str
+    vendor: str | None = None
+    command: list[str] | None = None
+    model: str | None = None
+    base_url: str | None = None
+    api_key: str | None = None
+
+
+class ProjectBody(Body):
+    name: str
+    source: str
+    base: str | None = None
+    settings: dict[str, Any] | None = None
+
+
+class ProjectChange(Body):
+    settings: dict[str, Any] | None = None
+    allowed_hosts: list[str] | None = None
+
+
+class MemberBody(Body):
+    role: Literal["viewer", "author", "maintainer"] | None
+
+
+def _agent_to_change(actor: User, name: str) -> Agent:
+    require_admin(actor)
+    if agent := Agent.objects.filter(name=name).first():
+        return agent
+    raise Http404(f"There is no agent “{name}”.")
+
+
+def _project_to_change(actor: User, name: str, **_: str) -> Project:
+    project = project_for(actor, name)
+    require_admin(actor)
+    return project
+
+
+@router.post("/agents", auth=ADMIN, response={201: dict[str, Any]})
+def add_agent(request: HttpRequest, body: AgentBody) -> Status[dict[str, Any]]:
+    actor, _ = granted(request)
+    return Status(201, _agent(save_agent(actor, Agent(), **body.model_dump(exclude_none=True))))
+
+
+@router.get("/agents", auth=ADMIN)
+def list_agents(request: HttpRequest) -> dict[str, Any]:
+    return {"items": [_agent(agent) for agent in Agent.objects.all()]}
+
+
+@router.put("/agents/{name}", auth=Bearer(_agent_to_change))
+def change_agent(request: HttpRequest, name: str, body: AgentBody) -> dict[str, Any]:
+    return _agent(save_agent(*granted(request), **body.model_dump(exclude_none=True)))
+
+
+@router.post("/projects", auth=ADMIN, response={201: dict[str, Any]})
+def add_project(request: HttpRequest, body: ProjectBody) -> Status[dict[str, Any]]:
+    actor, _ = granted(request)
+    return Status(201, _project(actions.add_project(actor, **body.model_dump(exclude_none=True))))
+
+
+@router.get("/projects")
+def list_projects(request: HttpRequest) -> dict[str, Any]:
+    actor, _ = granted(request)
+    return {"items": [_project(project) for project in Project.objects.visible_to(actor)]}
+
+
+@router.get("/projects/{name}", auth=Bearer(project_for))
+def show_project(request: HttpRequest, name: str) -> dict[str, Any]:
+    _, project = granted(request)
+    return _project(project)
+
+
+@router.patch("/projects/{name}", auth=Bearer(_project_to_change))
+def change_project(request: HttpRequest, name: str, body: ProjectChange) -> dict[str, Any]:
+    return _project(actions.change_project(*granted(request), settings=body.settings, allowed_hosts=body.allowed_hosts))
+
+
+@router.put("/projects/{name}/members/{member}", auth=Bearer(_project_to_change))
+def set_role(request: HttpRequest, name: str, member: str, body: MemberBody) -> dict[str, Any]:
+    actor, project = granted(request)
+    actions.set_role(actor, project, member, Role[body.role.upper()] if body.role else None)
+    return {"name": member, "role": body.role}
+
+
+def _agent(agent: Agent) -> dict[str, Any]:
+    shown = ("name", "kind", "vendor", "command", "model", "base_url", "scripted")
+    return {field: getattr(agent, field) for field in shown} | {"has_key": bool(agent.sealed_key)}
+
+
+def _project(project: Project) -> dict[str, Any]:
+    shown = ("name", "source", "base", "allowed_hosts")
+    return {field: getattr(project, field) for field in shown} | {"settings": project.settings.model_dump()}

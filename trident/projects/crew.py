@@ -1,0 +1,56 @@
+"""Which agents plan, build and review for a project."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from django.core.exceptions import ValidationError
+
+from trident.projects.models import Agent
+from trident.projects.settings import Settings
+
+
+@dataclass(frozen=True)
+class Crew:
+    planner: Agent
+    builder: Agent
+    reviewers: list[Agent]
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        """By default the first ready agent plans and builds, and the first of each vendor reviews."""
+        agents = {agent.name: agent for agent in Agent.objects.all()}
+        _require_named(settings, agents)
+        ready = [agent for agent in agents.values() if agent.is_ready and not agent.scripted]
+        first_of_vendor: dict[str, str] = {}
+        for agent in sorted(ready, key=lambda agent: Agent.Kind.values.index(agent.kind)):
+            first_of_vendor.setdefault(agent.vendor, agent.name)
+        defaults = list(first_of_vendor.values())
+        builder = settings.builder or next(iter(defaults), None)
+        reviewers = settings.reviewers or defaults
+        if not builder or not reviewers:
+            raise ValidationError("No agent is ready. An admin adds one, with its API key, in Settings.")
+        return cls(
+            agents[settings.planner or builder], agents[builder], [agents[name] for name in dict.fromkeys(reviewers)]
+        )
+
+
+def require_agents(settings: Settings) -> None:
+    _require_named(settings, {agent.name: agent for agent in Agent.objects.all()})
+
+
+def named_agents(settings: Settings) -> list[tuple[str, str]]:
+    """Each setting that names an agent, with that name."""
+    named = [("planner", settings.planner), ("builder", settings.builder)]
+    named += [("reviewers", name) for name in settings.reviewers or []]
+    return [(key, name) for key, name in named if name is not None]
+
+
+def _require_named(settings: Settings, agents: dict[str, Agent]) -> None:
+    known = f"The agents are: {', '.join(agents)}." if agents else "No agent has been added yet."
+    unknown = {
+        key: f"{key}: there is no agent named “{name}”. {known}"
+        for key, name in named_agents(settings)
+        if name not in agents
+    }
+    if unknown:
+        raise ValidationError(dict(unknown.items()))

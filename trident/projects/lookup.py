@@ -1,0 +1,14 @@
+"""Fetching and authorising in one step. What an actor may not see does not exist for them."""
+
+from django.http import Http404
+
+from trident.accounts.models import User
+from trident.projects.models import Project, Role
+
+
+def project_for(actor: User, name: str, role: Role = Role.VIEWER) -> Project:
+    project = Project.objects.visible_to(actor).filter(name=name).first()
+    if project is None:
+        raise Http404(f"There is no project “{name}”.")
+    project.require(actor, role)
+    return project

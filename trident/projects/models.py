@@ -1,0 +1,116 @@
+import uuid
+from functools import cached_property
+from typing import Self
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.core.validators import RegexValidator
+from django.db import models
+
+from trident.accounts.models import User
+from trident.agents.kinds import Profile
+from trident.projects.settings import Settings
+from trident.remotes.plain import PlainGit
+from trident.remotes.remote import Remote
+from trident.vcs.mirror import Mirror
+
+valid_name = RegexValidator(
+    r"\A\w[\w.-]*\Z",
+    "A name has only letters, digits, dots, hyphens and underscores, and starts with a letter or digit.",
+)
+
+
+class Agent(models.Model):
+    class Kind(models.TextChoices):
+        CLAUDE = "claude", "Claude Code"
+        CODEX = "codex", "Codex"
+        COMMAND = "command", "Command"
+
+    name = models.CharField(max_length=80, unique=True, validators=[valid_name])
+    kind = models.CharField(max_length=20, choices=Kind)
+    vendor = models.CharField(max_length=80)
+    command = models.JSONField(default=list, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    base_url = models.CharField(max_length=500, blank=True)
+    sealed_key = models.TextField(blank=True)
+    # A stand-in for a model, which must be labelled as one wherever its work is shown.
+    scripted = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} (scripted)" if self.scripted else self.name
+
+    @property
+    def is_ready(self) -> bool:
+        return self.kind == self.Kind.COMMAND or bool(self.sealed_key)
+
+    @property
+    def profile(self) -> Profile:
+        return Profile(command=tuple(self.command), model=self.model, base_url=self.base_url)
+
+
+class Role(models.IntegerChoices):
+    """Each role may do what those before it may."""
+
+    VIEWER = 1
+    AUTHOR = 2
+    MAINTAINER = 3
+
+
+class ProjectQuerySet(models.QuerySet["Project"]):
+    def visible_to(self, actor: User, role: Role = Role.VIEWER) -> Self:
+        if actor.is_admin:
+            return self
+        return self.filter(members__user=actor, members__user__is_active=True, members__role__gte=role)
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=80, unique=True, validators=[valid_name])
+    source = models.CharField(max_length=2000)
+    base = models.CharField(max_length=1000)
+    # Names the mirror's folder, which is filled before the project has a row.
+    key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
+    # Only the settings that an admin chose.
+    chosen = models.JSONField(default=dict, blank=True)
+    # For each gate that is on `auto`, the name of the admin who set it.
+    gates_opened_by = models.JSONField(default=dict, blank=True)
+    allowed_hosts = models.JSONField(default=list, blank=True)
+    # Every host that set-up has used, so that one an admin removed is not allowed again.
+    seen_hosts = models.JSONField(default=list, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = ProjectQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name"]
+
+    @cached_property
+    def settings(self) -> Settings:
+        return Settings.parse(self.chosen)
+
+    @property
+    def mirror(self) -> Mirror:
+        return Mirror(settings.TRIDENT_HOME.mirror(self.key.hex))
+
+    @property
+    def remote(self) -> Remote:
+        return PlainGit(self.source, self.mirror)
+
+    def permits(self, actor: User, role: Role) -> bool:
+        return actor.is_admin or Project.objects.visible_to(actor, role).filter(pk=self.pk).exists()
+
+    def require(self, actor: User, role: Role) -> None:
+        if not self.permits(actor, role):
+            raise PermissionDenied(f"This needs the role of {role.label.lower()} on {self.name}.")
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_project")]

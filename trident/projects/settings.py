@@ -1,0 +1,86 @@
+"""What an admin sets for a project, and the part of it that a repository may set for itself."""
+
+import difflib
+import tomllib
+from typing import Annotated, Literal, Self
+
+import pydantic
+from django.core.exceptions import ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+from trident.vcs.mirror import Mirror
+
+POLICY_FILE = "trident.toml"
+
+Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
+CheckCommand = Annotated[Command, StringConstraints(strip_whitespace=True, min_length=1)]
+CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
+Gate = Literal["human", "auto"]
+Seconds = Annotated[int, Field(ge=1, le=86_400)]
+
+
+class Commands(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
+
+    setup: Command | None = None
+    checks: Annotated[dict[CheckName, CheckCommand], Field(max_length=50)] | None = None
+    test_one: Command | None = None
+
+    @classmethod
+    def parse(cls, data: object) -> Self:
+        """Raises Django's ValidationError, keyed by setting."""
+        try:
+            return cls.model_validate(data)
+        except pydantic.ValidationError as error:
+            problems: dict[str, list[str]] = {}
+            for problem in error.errors():
+                key = str(problem["loc"][0]) if problem["loc"] else "settings"
+                if problem["type"] == "extra_forbidden":
+                    problems.setdefault("settings", []).append(cls._unknown(key))
+                else:
+                    place = ".".join(map(str, problem["loc"])) or key
+                    problems.setdefault(key, []).append(f"{place}: {problem['msg']}.")
+            raise ValidationError(dict(problems.items())) from None
+
+    @classmethod
+    def _unknown(cls, key: str) -> str:
+        if key in Settings.model_fields:
+            return f"“{key}” is for an admin to set in Trident, and never comes from the repository."
+        near = difflib.get_close_matches(key, cls.model_fields, n=1)
+        hint = f"Did you mean “{near[0]}”?" if near else f"The settings are: {', '.join(cls.model_fields)}."
+        return f"There is no setting “{key}”. {hint}"
+
+
+class Settings(Commands):
+    """Agents left as None are chosen from those that are ready; see `trident.projects.crew`."""
+
+    planner: str | None = None
+    builder: str | None = None
+    reviewers: Annotated[list[str], Field(min_length=1, max_length=10)] | None = None
+    plan_gate: Gate = "human"
+    merge_gate: Gate = "human"
+    max_rounds: Annotated[int, Field(ge=1, le=100)] = 8
+    max_parallel: Annotated[int, Field(ge=1, le=1000)] = 4
+    deadline: Seconds = 3600
+    silence: Seconds = 900
+
+
+class Policy(Commands):
+    """A repository's trident.toml."""
+
+    house_rules: str | list[str] = ""
+
+    @classmethod
+    def at(cls, mirror: Mirror, commit: str) -> Self:
+        content = mirror.read(commit, [POLICY_FILE]).get(POLICY_FILE, b"")
+        try:
+            return cls.parse(tomllib.loads(content.decode("utf-8-sig")))
+        except (ValueError, RecursionError) as error:
+            raise ValidationError(f"{POLICY_FILE} is not valid TOML in UTF-8: {error}") from None
+        except ValidationError as error:
+            raise ValidationError(f"{POLICY_FILE}: {' '.join(error.messages)}") from None
+
+    def under(self, settings: Settings) -> Self:
+        """Whatever an admin has set wins over the repository."""
+        chosen = {key: value for key in Commands.model_fields if (value := getattr(settings, key)) is not None}
+        return self.model_copy(update=chosen)

@@ -1,0 +1,60 @@
+"""Running git through GitPython, with no hook or monitor of any repository."""
+
+import os
+import signal
+import subprocess
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from git import Git
+from git.exc import GitCommandNotFound
+
+INERT = ("-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=0")
+# `merge-tree --write-tree` came with this version.
+OLDEST_VERSION = (2, 38)
+
+
+class GitError(Exception):
+    pass
+
+
+def git(
+    *arguments: str | Path,
+    env: Mapping[str, str],
+    cwd: Path | None = None,
+    stdin: bytes | None = None,
+    allow: Collection[int] = (0,),
+    timeout: float | None = None,
+) -> subprocess.CompletedProcess[bytes]:
+    """With a `timeout`, git gets a session of its own: it can ask nothing on a terminal, and a kill of Trident does not
+    leave someone's repository half changed."""
+    command = ["git", *INERT, *map(str, arguments)]
+    try:
+        handle = Git(cwd or "/").execute(  # type: ignore[call-overload]
+            command,
+            env=env,
+            as_process=True,
+            istream=None if stdin is None else subprocess.PIPE,
+            start_new_session=timeout is not None,
+        )
+    except GitCommandNotFound as error:
+        raise GitError(f"git could not be started: {error}") from None
+    process: subprocess.Popen[bytes] = handle.proc
+    try:
+        out, err = process.communicate(stdin, timeout)
+    except subprocess.TimeoutExpired:
+        os.killpg(process.pid, signal.SIGTERM)
+        raise GitError(f"git did not finish within {timeout:.0f} seconds.") from None
+    if process.returncode not in allow:
+        raise GitError(text(err).strip()[-2000:] or f"git ended with status {process.returncode}.")
+    return subprocess.CompletedProcess(command, process.returncode, out, err)
+
+
+def text(data: bytes) -> str:
+    return data.decode(errors="replace")
+
+
+def leave_the_callers_repository() -> None:
+    """Started from a git hook or alias, Trident inherits variables that would aim all its git calls there."""
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE", "PREFIX"):
+        os.environ.pop(f"GIT_{name}", None)

@@ -1,0 +1,162 @@
+"""A project's bare mirror. Everything is read from commits, never from a work tree."""
+
+import io
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from subprocess import CompletedProcess
+
+from trident.vcs.git import git, text
+
+NAME, EMAIL = "Trident", "trident@localhost"
+
+# The operator's own git settings would otherwise change what is committed and shown.
+ISOLATED = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+    "XDG_CONFIG_HOME": os.devnull,
+    "GIT_AUTHOR_NAME": NAME,
+    "GIT_AUTHOR_EMAIL": EMAIL,
+    "GIT_COMMITTER_NAME": NAME,
+    "GIT_COMMITTER_EMAIL": EMAIL,
+}
+
+# By default git does not flush loose objects or refs, so a power cut could take work that the database says is saved.
+CONFIG = """\
+[core]
+	fsync = objects,reference
+	fsyncMethod = batch
+	quotePath = false
+"""
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    # None for a binary file.
+    added: int | None
+    removed: int | None
+
+
+@dataclass(frozen=True)
+class Merge:
+    """Where there are conflicts, the tree holds git's markers."""
+
+    tree: str
+    conflicts: list[str]
+
+
+@dataclass(frozen=True)
+class Mirror:
+    path: Path
+
+    def run(
+        self,
+        *arguments: str | Path,
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        stdin: bytes | None = None,
+        allow: Collection[int] = (0,),
+    ) -> CompletedProcess[bytes]:
+        return git(
+            "--git-dir", self.path, *arguments, env={**ISOLATED, **(env or {})}, cwd=cwd, stdin=stdin, allow=allow
+        )
+
+    def create(self, like: str) -> None:
+        """`like` is any commit id of the repository, which tells its hash function."""
+        self.run("init", "--bare", "--template=", f"--object-format={object_format(like)}")
+        with (self.path / "config").open("a") as config:
+            config.write(CONFIG)
+
+    def resolve(self, revision: str) -> str | None:
+        return text(self.run("rev-parse", "--quiet", "--verify", revision, allow=(0, 1)).stdout).strip() or None
+
+    def tree(self, commit: str) -> str:
+        return _tree(self, commit)
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        return (
+            commit == ancestor or not self.run("merge-base", "--is-ancestor", ancestor, commit, allow=(0, 1)).returncode
+        )
+
+    def merge_base(self, one: str, other: str) -> str | None:
+        return text(self.run("merge-base", one, other, allow=(0, 1)).stdout).strip() or None
+
+    def read(self, commit: str, paths: Iterable[str]) -> dict[str, bytes]:
+        """The files that exist among `paths`, following links that stay inside the tree."""
+        wanted = [path for path in paths if "\n" not in path and not path.startswith(("/", "./", "../"))]
+        request = "".join(f"{commit}:{path}\n" for path in wanted).encode()
+        reply = io.BytesIO(self.run("cat-file", "--batch", "--follow-symlinks", stdin=request).stdout)
+        files = {}
+        for path in wanted:
+            *kind, size = reply.readline().split()
+            if size.isdigit():
+                content = reply.read(int(size) + 1)[:-1]
+                if kind[-1] == b"blob":
+                    files[path] = content
+        return files
+
+    def changes(self, start: str, head: str) -> tuple[Change, ...]:
+        """A renamed file appears under both its names."""
+        return _changes(self, start, head)
+
+    def diff(self, start: str, head: str) -> str:
+        return text(self.run("diff-tree", "-r", "--patch", "--find-renames", start, head).stdout)
+
+    def files_with_markers(self, commit: str) -> set[str]:
+        found = self.run("grep", "-lzIE", "^(<{7}|>{7}) ", commit, allow=(0, 1)).stdout
+        return {name.removeprefix(f"{commit}:") for name in text(found).split("\0")[:-1]}
+
+    def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+        options = [word for parent in parents for word in ("-p", parent)]
+        return text(self.run("commit-tree", tree, *options, stdin=message.encode()).stdout).strip()
+
+    def keep(self, ref: str, commit: str) -> None:
+        self.run("update-ref", ref, commit)
+
+    def merge(self, ours: str, theirs: str) -> Merge:
+        merged = self.run(
+            "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs, allow=(0, 1)
+        )
+        tree, *conflicts = text(merged.stdout).removesuffix("\0").split("\0")
+        # Some conflicts, such as a folder that was split in two, name no file.
+        return Merge(tree, conflicts or (["."] if merged.returncode else []))
+
+    def replay(self, start: str, head: str, onto: str) -> Merge:
+        """The diff from `start` to `head` on top of `onto`, even if `onto` no longer descends from `start`."""
+        if onto == start:
+            return Merge(self.tree(head), [])
+        return self.merge(head, self.commit(f"{onto}^{{tree}}", [start], "The target branch"))
+
+    def tags(self) -> bytes:
+        """As lines of a packed-refs file."""
+        packed = self.path / "packed-refs"
+        lines = packed.read_bytes().splitlines(keepends=True) if packed.exists() else []
+        return b"".join(line for line in lines if b" refs/tags/" in line)
+
+    def clear_stale_locks(self) -> None:
+        """For when no git can be at work here: one that was killed leaves its locks behind."""
+        for lock in [*self.path.glob("*.lock"), *self.path.glob("refs/**/*.lock")]:
+            lock.unlink(missing_ok=True)
+
+
+# What a commit id stands for never changes, and one step asks several times.
+@lru_cache(maxsize=16)
+def _changes(mirror: Mirror, start: str, head: str) -> tuple[Change, ...]:
+    rows = text(mirror.run("diff-tree", "-r", "-z", "--numstat", start, head).stdout).split("\0")[:-1]
+    return tuple(
+        Change(path, int(added) if added != "-" else None, int(removed) if removed != "-" else None)
+        for added, removed, path in (row.split("\t", 2) for row in rows)
+    )
+
+
+@lru_cache(maxsize=256)
+def _tree(mirror: Mirror, commit: str) -> str:
+    return text(mirror.run("rev-parse", "--verify", f"{commit}^{{tree}}").stdout).strip()
+
+
+def object_format(commit: str) -> str:
+    return "sha256" if len(commit) == 64 else "sha1"

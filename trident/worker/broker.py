@@ -1,0 +1,48 @@
+"""django-q2's database broker, woken by a doorbell instead of by polling."""
+
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django_q.brokers.orm import ORM
+from django_q.models import OrmQ
+
+from trident import bells
+from trident.jobs.state import wake
+
+FALLBACK_POLL = 1.0
+
+
+class WakingBroker(ORM):
+    @staticmethod
+    def get_connection(list_key: str | None = None) -> QuerySet[OrmQ]:
+        """The stock broker closes the caller's connection here, which would cost every task a new one."""
+        return OrmQ.objects.all()
+
+    def enqueue(self, task: str) -> int:
+        """Joins the caller's transaction, so a task exists exactly when the change that needs it does."""
+        transaction.on_commit(lambda: bells.ring(bells.TASKS))
+        return OrmQ.objects.create(key=self.list_key, payload=task).pk
+
+    def dequeue(self) -> list[tuple[int, str]]:
+        """A host has one reader of its queue, and a new one frees every lease, so taking a task needs no swap."""
+        for marker in list(settings.TRIDENT_HOME.spool.iterdir()):
+            marker.unlink()  # First, or the marker of an attempt that ends meanwhile would be lost.
+            wake(int(marker.name))
+        waiting = OrmQ.objects.filter(key=self.list_key, lock=None)
+        tasks: list[Any] = list(waiting.order_by("pk").values_list("pk", "payload")[:100])
+        if tasks:
+            waiting.filter(pk__lte=tasks[-1][0]).update(lock=timezone.now())
+        else:
+            self._bell.wait(FALLBACK_POLL)
+        return tasks
+
+    def free_leases(self) -> None:
+        OrmQ.objects.filter(key=self.list_key).update(lock=None)
+
+    @cached_property
+    def _bell(self) -> bells.Bell:
+        return bells.Bell(bells.TASKS)

@@ -1,0 +1,39 @@
+"""What the gateway lets each room reach."""
+
+from collections.abc import Callable
+
+from django.conf import settings
+from django.db import connection
+
+from trident.agents.kinds import KINDS
+from trident.jobs.models import Attempt
+from trident.projects.keys import unseal
+from trident.projects.models import Agent
+from trident.sandbox.gateway import Grant, Model, serve
+
+
+def run_gateway(ready: Callable[[], None]) -> None:
+    ready()  # A room's relay waits for the socket.
+    serve(settings.TRIDENT_HOME.gateway, grant_for)
+
+
+def grant_for(ticket: str) -> Grant | None:
+    """Read for each connection, so a changed key or allow-list holds at once."""
+    try:
+        running = Attempt.objects.filter(ticket=ticket, state=Attempt.State.RUNNING)
+        attempt = running.select_related("agent", "job__project").defer("input", "log").first()
+    finally:
+        connection.close()  # Each connection has a thread of its own.
+    if attempt is None:
+        return None
+    return Grant(
+        journal=attempt.process.journal,
+        hosts=frozenset(attempt.job.project.allowed_hosts),
+        public=attempt.trusted,
+        model=_model(attempt.agent) if attempt.agent else None,
+    )
+
+
+def _model(agent: Agent) -> Model | None:
+    upstream = KINDS[agent.kind].upstream(agent.profile, unseal(agent.sealed_key) if agent.sealed_key else "")
+    return Model(upstream.base_url, upstream.headers, upstream.paths) if upstream else None

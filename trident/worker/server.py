@@ -1,0 +1,87 @@
+"""`trident serve`: the web server, the cluster and the gateway, on one data folder."""
+
+import errno
+import socket
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import uvicorn
+from django.conf import settings
+from django.urls import reverse
+from django.utils.module_loading import import_string
+
+from trident import health
+from trident.accounts.actions import OPERATOR, invite_first_admin
+from trident.boot import fail
+from trident.jobs.launch import sandbox
+from trident.locks import locked
+from trident.worker.cluster import run_cluster
+from trident.worker.grants import run_gateway
+from trident.worker.launcher import Launcher
+
+LOOPBACK = "127.0.0.1"
+# The services of a server that was just killed take a moment to follow it.
+HANDOVER_SECONDS = 1.0
+
+
+def run_server(port: int) -> None:
+    with _only_server(), _listen(port) as listener:
+        if problem := sandbox().problem():
+            fail(f"Agents cannot run here, because no sandbox can start. {problem}")
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        settings.TRIDENT_HOME.address.write_text(address)
+        secret = invite_first_admin(OPERATOR)
+        link = address + reverse("first_run", args=[secret]) if secret else ""
+
+        launcher = Launcher()
+        health.is_ready = launcher.all_ready
+        for kind in settings.TRIDENT_JOB_KINDS.values():
+            import_string(kind)
+        config = uvicorn.Config(
+            import_string(settings.ASGI_APPLICATION),
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            ws_per_message_deflate=False,
+            ws_max_size=65_536,
+        )
+        config.load()
+
+        def run_web(ready: Callable[[], None]) -> None:
+            ready()  # The socket is listening already.
+            uvicorn.Server(config).run([listener])
+
+        def announce() -> None:
+            print(f"Trident is ready at {address}, with its data in {settings.TRIDENT_HOME.root}", flush=True)
+            if link:
+                print(f"Open this one-time link to create the admin:\n\n    {link}\n", flush=True)
+
+        launcher.run({"cluster": run_cluster, "web server": run_web, "gateway": run_gateway}, announce)
+
+
+@contextmanager
+def _only_server() -> Iterator[None]:
+    """The services inherit this lock, so it is free only when the last of them has ended."""
+    home, give_up = settings.TRIDENT_HOME, time.monotonic() + HANDOVER_SECONDS
+    with ExitStack() as stack:
+        while True:
+            try:
+                stack.enter_context(locked(home.lock("server"), wait=False))
+                break
+            except BlockingIOError:
+                if time.monotonic() > give_up:
+                    fail(f"Another Trident is already running on {home.root}. Stop it, or set another TRIDENT_HOME.")
+                time.sleep(0.02)
+        yield
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((LOOPBACK, port), backlog=2048)
+    except OSError as error:
+        cause = "is already in use" if error.errno == errno.EADDRINUSE else f"cannot be opened ({error.strerror})"
+        fail(f"Port {port} {cause}. Choose another with --port.")
+    # Connections inherit this. Without it, a reply's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

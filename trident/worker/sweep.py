@@ -1,0 +1,61 @@
+"""The periodic look round, which repairs lost wake-ups, ends silent attempts and copies live logs."""
+
+import time
+from contextlib import suppress
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+from django_q.models import OrmQ
+
+from trident.jobs.collect import log_of
+from trident.jobs.launch import HOST
+from trident.jobs.models import Attempt, Checkout, Hold, Job
+from trident.jobs.state import wake
+from trident.locks import is_locked
+
+FULL_SWEEP_SECONDS = 10
+
+
+class Sweep:
+    def __init__(self) -> None:
+        self._log_sizes: dict[int, int] = {}
+        self._next_full = 0.0
+
+    def __call__(self) -> None:
+        due = self._watch_attempts()
+        due |= set(Hold.objects.filter(until__lte=timezone.now()).values_list("job", flat=True))
+        if time.monotonic() >= self._next_full:
+            self._next_full = time.monotonic() + FULL_SWEEP_SECONDS
+            due |= _unattended()
+        # Behind a backlog, more tasks would only repeat the ones that are waiting. The next sweep looks again.
+        if due and not OrmQ.objects.filter(lock=None).exists():
+            for job_id in sorted(due):
+                if not is_locked(settings.TRIDENT_HOME.lock(f"job-{job_id}")):
+                    wake(job_id)
+
+    def _watch_attempts(self) -> set[int]:
+        running = Attempt.objects.filter(state=Attempt.State.RUNNING, host=HOST)
+        due, sizes = set(), {}
+        for attempt in running.select_related("job__project").defer("input", "log"):
+            process = attempt.process
+            if process.state() != "running" or attempt.job.state != Job.State.ACTIVE:
+                due.add(attempt.job_id)
+                continue
+            with suppress(FileNotFoundError):  # A worker has collected it meanwhile.
+                if process.quiet_for() > attempt.job.project.settings.silence:
+                    process.stop("silence")
+                sizes[attempt.pk] = process.output_size()
+                if sizes[attempt.pk] != self._log_sizes.get(attempt.pk, 0):
+                    running.filter(pk=attempt.pk).update(log=log_of(attempt, process.output()))
+        self._log_sizes = sizes
+        return due
+
+
+def _unattended() -> set[int]:
+    """Jobs with nothing running that wait for neither a person nor the clock, and ended jobs that hold a checkout."""
+    waiting = Hold.objects.filter(Q(kind__in=Hold.FOR_PEOPLE) | Q(until__isnull=False)).values("job")
+    at_work = Attempt.objects.filter(state=Attempt.State.RUNNING).values("job")
+    idle = Job.objects.filter(state=Job.State.ACTIVE).exclude(pk__in=waiting).exclude(pk__in=at_work)
+    lent = Checkout.objects.filter(unsaved=False, job__state__in=[Job.State.STOPPED, Job.State.FINISHED])
+    return {*idle.values_list("pk", flat=True), *lent.values_list("job", flat=True)}
