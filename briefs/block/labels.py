@@ -18,14 +18,15 @@ _WRAPPED = re.compile(
 )
 # The colon in "(a: b)", "spec.md:12" or "https://" does not end a label.
 _TO_COLON = re.compile(r"((?:\([^()]{0,80}\)|\w\.\w{1,5}:\d|://|[^:：]){2,120}+)[:：]")
-_TO_DASH = re.compile(r"(.{2,80}?)(?:\s+(?:[-–—]{1,2}|[-=]>|[=→])(?:\s|$)|\t|—|\?\s|\s{3})")
+_TO_DASH = re.compile(r"([^:：]{2,80}?)(?:\s+(?:[-–—]{1,2}|[-=]>|[=→])(?:\s|$)|\t|—|\?\s|\s{3})")
 _NAME = (
-    r"(?:SPEC(?:IFICATION)?|CURRENT(?: +(?:WIRING|BEHAVIOU?R|STATE))?|GAPS?|(?:THIS +\w+ +)?FIX(?:ES)?"
-    r"|(?:EXPLICITLY +)?OUT[- ]+OF[- ]+SCOPE)(?: *§ *[\w.]+)?(?i: +says| +does)?"
+    r"(?:SPEC(?:IFICATION)?|CURRENT(?:\s+(?:WIRING|BEHAVIOU?R|STATE))?|GAPS?|(?:THIS\s+\w+\s+)?FIX(?:ES)?"
+    r"|(?:EXPLICITLY\s+)?OUT[-\s]+OF[-\s]+SCOPE)(?:\s*§\s*[\w.]+)?(?i:\s+says|\s+does)?"
 )
 _SHOUTED = re.compile(rf"({_NAME})\.?\s+(?=.*[a-z])")
 _NAME_AT_END = re.compile(rf"(?<!\S)[*_]{{0,2}}{_NAME}[*_]{{0,2}} ?$", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"[.;!?)|/—–]\s+|[。；！？]|\s{2,}|\t")
+_SENTENCE_END = re.compile(r"[.;!?)|/—–]\s+|[。；！？]")
+_ITEM_ID = re.compile(r"[GFO]\d+\b")
 _COLON = re.compile(r"[:：](?!//)")
 _TRAILER = re.compile(r"\s*(?:\S*#\d+|https?://\S+|[0-9a-f]{7,40}(?: \(.*\))?|[A-Z]+-\d+)(?:, *#\d+)*\.?$")
 
@@ -52,7 +53,10 @@ def find(lines: list[Line]) -> list[Label]:
         first = _leading(index, line)
         inner = list(_inner(index, line.text, first.end if first else 0))
         crowded = len({label.part for label, _ in inner}) >= 3
-        if crowded and not first and line.text[0].isalnum() and inner[0][0].part is Part.SPEC:
+        if crowded and first and first.fit is Fit.LOOSE and not first.phrase[:4].isupper():
+            # The title shares the line: "Round totals once SPEC: …".
+            first, inner = None, list(_inner(index, line.text, 0))
+        if crowded and inner and not first and line.text[0].isalnum() and inner[0][0].part is Part.SPEC:
             inner[0][0].weak = False
         labels += [first] if first else []
         labels += [label for label, stands_out in inner if stands_out or crowded]
@@ -63,6 +67,8 @@ def _leading(index: int, line: Line) -> Label | None:
     lead = _LEAD.match(line.text)
     assert lead
     text = line.text[lead.end() :]
+    if _ITEM_ID.match(text):
+        return None
     for phrase, end, found in _readings(text):
         mark = text[: len(text) - len(text.lstrip("*_"))]
         unclosed = mark if mark and mark not in text[len(mark) : end] else ""
@@ -92,7 +98,8 @@ def _readings(text: str) -> Iterator[tuple[str, int, Wording]]:
     if colon and by_colon:
         yield colon[1], colon.end(), by_colon
     # A short sentence such as "Fix `a.py`." or "It is wrong." is an item, however much it reads like a label.
-    alone = len(text) <= 80 and not text.endswith((".", ",", ";")) and wording(text.rstrip(" #="))
+    sentence = (text.endswith((".", ",", ";")) and not _NAME_AT_END.match(text[:-1])) or ": " in text
+    alone = len(text) <= 80 and not sentence and wording(text.rstrip(" #="))
     if alone and alone.fit and (not alone.detail or (alone.part is Part.SPEC and alone.fit is Fit.NAME)):
         yield text, len(text), alone
     if (shouted := _SHOUTED.match(text[:200])) and (found := wording(shouted[1])):

@@ -30,7 +30,7 @@ def _without_subject(lines: list[Line], labels: list[Label]) -> list[Label]:
     top = next((index for index, line in enumerate(lines) if line.text), 0)
     on_top = [label for label in labels if label.index == top]
     rest = labels[len(on_top) :]
-    if not on_top or not rest or rest[0].part is not Part.SPEC or len(on_top) >= 5:
+    if not on_top or not rest or rest[0].weak or rest[0].part is not Part.SPEC or len(on_top) >= 5:
         return labels
     printed = lines[rest[0].index].text.startswith("SPEC:") and _stands_above(lines, on_top[0], rest[0])
     repeated = {label.part for label in on_top} <= {label.part for label in rest[:50] if not label.weak}
@@ -63,7 +63,7 @@ def _groups(lines: list[Line], labels: list[Label]) -> Iterator[list[Label]]:
             group, seen = [], {}
         if not label.weak or (seen and group[-1].index == label.index):
             known = seen.get(label.part)
-            seen[label.part] = known if known and known.fit >= label.fit else label
+            seen[label.part] = max(known or label, label, key=lambda either: (not either.weak, either.fit))
         group.append(label)
     if group:
         yield group
@@ -88,6 +88,8 @@ def _upcoming(labels: list[Label]) -> list[tuple[Part, ...]]:
 def _opens_a_brief(label: Label, seen: dict[Part, Label], upcoming: tuple[Part, ...], lines: list[Line]) -> bool:
     if label.part not in seen:
         return label.part is Part.SPEC and len(seen) > 1 and upcoming[:4] == tuple(Part)[1:]
+    if seen[label.part].weak:
+        return False
     opener = next(iter(seen))
     ends = (label.part,) if label.part in (opener, Part.SPEC) else (label.part, opener, Part.SPEC)
     ahead = 1 + next((count for count, part in enumerate(upcoming) if part in ends), len(upcoming))

@@ -19,9 +19,9 @@ OUT OF SCOPE:
 - <what can wait, or none>
 """
 
-_OURS = re.compile("|".join(re.findall("<.*>", TEMPLATE)) + r"|§ ?<[\w .]{1,30}>", re.IGNORECASE)
+_OURS = re.compile("|".join(re.findall("<.*>", TEMPLATE)).replace(" ", r"\s+") + r"|§ ?<[\w .]{1,30}>", re.IGNORECASE)
 _CODE = re.compile(r"(```|~~~).*?(?:\1|$)|`[^`\n]*`", re.DOTALL)
-_WORDS = r"[^\W\d_][\w ,.'’/?…:;()§–—-]{0,120}"
+_WORDS = r"[^\W\d_][\w\t ,.'’/?…:;()§–—-]{0,120}"
 _TAGS = "a|b|br|button|dialog|div|form|hr|i|iframe|img|input|li|p|script|select|span|svg|table|td|textarea|tr|ul|video"
 _ANGLED = rf"<(?!(?:{_TAGS})(?: \w+)? ?/?>|\w+:/|[^>]*/>){_WORDS}>"
 _STAND_IN = r"(?:todo|tbd|tbc|fixme)(?:[:：] ?(?:fill|write|add|describe) (?:this|me|it|in)\b.{0,40})?"

@@ -40,13 +40,14 @@ _NAMES = [
     (
         Part.GAP,
         Fit.SYNONYM,
-        r"problems?|issues?|missing|wrong|broken|deltas?|differences?|discrepanc(?:y|ies)|mismatch(?:es)?|shortfalls?",
+        r"problems?|issues?|missing|wrong|broken|deltas?|differ(?:s|ences?)?|discrepanc(?:y|ies)|mismatch(?:es)?"
+        r"|shortfalls?|divergences?|deviations?|defects?|bugs?",
     ),
     (
         Part.SPEC,
         Fit.SYNONYM,
         r"expect(?:ed|ations?)|require(?:d|ments?)|desired|intended|should|wanted|to be$"
-        r"|(?:design|docs?|prd|rfc) says?",
+        r"|goals?|target|contract|(?:design|docs?|prd|rfc|standard) says?",
     ),
     (
         Part.FIXES,
@@ -67,7 +68,8 @@ _FILLER = re.compile(
     r"vs|between|according|that|here|s|says?|said|states?|reads|requires|wants|does|do|did|has|happens?|works|closes|"
     r"addresses|wiring|wired|behaviou?r|behaves|code|codebase|implementation|implemented|system|app|status|situation|"
     r"result|outcome|explicit(?:ly)?|deliberately|intentionally|known|identified|found|remaining|planned|included|"
-    r"needed|list|items?|analysis|summary|right|time|week|product|functional|technical|main|key|still)\b"
+    r"needed|list|items?|analysis|summary|right|time|week|product|functional|technical|main|key|still|"
+    r"where|they|were|left|being|gets|get|about|instead|yet|exists?)\b"
 )
 # A citation or an aside: "(docs/spec.md)", "§ 4.2", "section 3", a path, a quoted heading, a number or a gap's id.
 _DETAIL = re.compile(

@@ -82,15 +82,15 @@ def _unfenced(lines: list[Line]) -> list[Line]:
     lines = list(lines)
     for start, end in fences(lines):
         if len({label.part for label in find(lines[start + 1 : end + 1])}) >= 3:
-            opening = re.sub(r"^\s*[`~]+\w*$|```|~~~", "", lines[start].text)
+            opening = re.sub(r"[`~]{3,}+(?:markdown|md|text|txt)?", "", lines[start].text)
             lines[start], lines[end] = lines[start].saying(opening), lines[end].saying(lines[end].text.rstrip("`~"))
     return lines
 
 
 def _without_outer_fence(lines: list[Line]) -> list[Line]:
     """For a fenced brief that holds fences of the same length."""
-    marks = [index for index, line in enumerate(lines) if re.fullmatch(r"```\w*", line.text)]
-    outer = (marks[0], marks[-1]) if len(marks) >= 4 else ()
+    marks = [index for index, line in enumerate(lines) if re.fullmatch(r"```(?:markdown|md|text|txt)?", line.text)]
+    outer = (marks[0], marks[-1]) if len(marks) >= 3 else ()
     return [line.saying("") if index in outer else line for index, line in enumerate(lines)]
 
 
