@@ -14,7 +14,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from trident.sandbox import relay, toolchains
-from trident.sandbox.diagnosis import NOT_INSTALLED, diagnose
+from trident.sandbox.diagnosis import NOT_INSTALLED, NOT_LINUX, diagnose
 from trident.sandbox.mirrors import Mirrors
 from trident.sandbox.mounts import ROOM_GATEWAY, ROOM_KIT, Mounts
 from trident.sandbox.room import (
@@ -49,6 +49,7 @@ GENERATED_ETC = {
     "hosts": "127.0.0.1 localhost room\n::1 localhost\n",
     "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files\n",
 }
+ETC_FROM_KIT = [*GENERATED_ETC, "pip.conf", "npmrc"]
 PROXY = {"HTTP_PROXY": MODEL_URL, "HTTPS_PROXY": MODEL_URL, "NO_PROXY": "localhost,127.0.0.1,::1,room"}
 JAVA_PROXY = [f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={RELAY_PORT}" for scheme in ("http", "https")]
 ENVIRONMENT = {
@@ -90,12 +91,14 @@ class Bubblewrap:
         furniture = _furniture(self.data, self.tools, tuple(os.environ.items()))
         # A room outlives a gateway, and finds the next one's socket in the same folder.
         room.gateway.mkdir(mode=0o700, parents=True, exist_ok=True)
+        # This comes first because it may create the data folder, which the mounts must then cover.
+        kit = self._kit(furniture)
         argv = [
             furniture.program,
             *ISOLATION,
             *_mounts(furniture.mounts, room).options(),
-            *("--ro-bind", str(self._kit(furniture)), ROOM_KIT),
-            *(word for name in furniture.kit for word in ("--symlink", f"{ROOM_KIT}/{name}", f"/etc/{name}")),
+            *("--ro-bind", str(kit), ROOM_KIT),
+            *(word for name in ETC_FROM_KIT for word in ("--symlink", f"{ROOM_KIT}/{name}", f"/etc/{name}")),
             *("--ro-bind", str(room.objects.absolute()), ROOM_OBJECTS),
             *("--ro-bind", str(room.gateway.absolute()), ROOM_GATEWAY),
             *("--bind" if room.writable else "--ro-bind", str(room.tree.absolute()), ROOM_TREE),
@@ -123,8 +126,10 @@ class Bubblewrap:
                 )
             except RoomError as error:
                 return str(error)
-            except (OSError, subprocess.TimeoutExpired) as error:
-                return diagnose(error.strerror or "" if isinstance(error, OSError) else "it hung for 30 seconds")
+            except OSError as error:
+                return f"The sandbox cannot start: {error}. Check that Trident's user can use that path."
+            except subprocess.TimeoutExpired as error:
+                return diagnose(f"it hung for {error.timeout:.0f} seconds")
         return diagnose(trial.stderr.strip() or f"exit code {trial.returncode}") if trial.returncode else None
 
     def _kit(self, furniture: Furniture) -> Path:
@@ -151,7 +156,7 @@ def _mounts(common: Mounts, room: Room) -> Mounts:
     named = any(program.is_relative_to(path) for path in room.read_only)
     if named and program.name.startswith("python") and (program.parent.parent / "pyvenv.cfg").is_file():
         for path in toolchains.python_needs(program):
-            mounts.add(path, masking=True)
+            mounts.add_toolchain(path)
     return mounts
 
 
@@ -160,7 +165,7 @@ def _furniture(data: Path, tools: Path, environment: tuple[tuple[str, str], ...]
     environ = dict(environment)
     program = shutil.which("bwrap", path=environ.get("PATH"))
     if program is None:
-        raise RoomError(NOT_INSTALLED)
+        raise RoomError(NOT_INSTALLED if sys.platform == "linux" else NOT_LINUX)
     home = Path.home()
     mounts = Mounts(home.resolve(), data, tools)
     mirrors = Mirrors.configured(environ)
@@ -171,10 +176,10 @@ def _furniture(data: Path, tools: Path, environment: tuple[tuple[str, str], ...]
     search_path = [str(folder) for folder in toolchains.search_path(environ) if mounts.offer(folder)]
     python = Path(getattr(sys, "_base_executable", sys.executable)).resolve()
     for path in toolchains.python_needs(python):
-        mounts.add(path, masking=True)
+        mounts.add_toolchain(path)
     for path in toolchains.extra(environ):
         try:
-            mounts.add(path, masking=not mounts.home.is_relative_to(path.resolve()))
+            mounts.add_toolchain(path)
         except RoomError as error:
             raise RoomError(f"{error} Change TRIDENT_ROOM_PATHS.") from None
     texts = {**GENERATED_ETC, "pip.conf": mirrors.pip_conf(), "npmrc": mirrors.npmrc()}

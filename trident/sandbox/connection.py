@@ -13,7 +13,7 @@ import httpx
 
 from trident.sandbox import journal
 from trident.sandbox.addresses import Endpoint
-from trident.sandbox.grants import Grant, Refused
+from trident.sandbox.grants import Grant, Refused, Unreachable
 from trident.sandbox.masking import Mask
 from trident.sandbox.upstream import Request, Response, Upstream
 
@@ -21,10 +21,6 @@ BLOCK = 1 << 16
 HEARTBEAT = 0.25
 IDLE_TUNNEL = 1800
 FAILURES = (OSError, httpx.HTTPError, httpx.InvalidURL)
-
-
-class Unreachable(Exception):
-    """The request was allowed but could not be delivered. The message is for the room to read."""
 
 
 class Connection:
@@ -42,11 +38,13 @@ class Connection:
             try:
                 while isinstance(head := self._next(), h11.Request):
                     self._handle(head)
-                    if self.http.our_state is not h11.DONE:
+                    if self.http.our_state not in (h11.DONE, h11.MUST_CLOSE):
                         return
                     # Closing with a refused request's body unread would reset the connection and lose the answer.
                     while self.http.their_state is h11.SEND_BODY:
                         self._next()
+                    if self.http.our_state is h11.MUST_CLOSE:
+                        return
                     self.http.start_next_cycle()
             except h11.RemoteProtocolError:
                 self._explain(400, "this is not a valid HTTP request")

@@ -7,6 +7,7 @@ NOT_INSTALLED = (
     "bubblewrap is not installed, and Trident runs nothing outside its sandbox. "
     "Install it, for example with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`."
 )
+NOT_LINUX = "Trident's sandbox needs Linux. Run Trident in a Linux virtual machine."
 TOO_OLD = "This bubblewrap is too old. Install version 0.8.0 or later."
 APPARMOR = (
     "AppArmor restricts user namespaces, as it does on Ubuntu 24.04 and later. Allow them for bubblewrap: put "

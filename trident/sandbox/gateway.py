@@ -1,5 +1,6 @@
 """The only way out of a room: one unix socket, served by one process for the whole host."""
 
+import resource
 import socket
 import socketserver
 import tempfile
@@ -21,6 +22,9 @@ Lookup = Callable[[str], Grant | None]
 
 MAX_GREETING = 1024
 GREETING_TIMEOUT = 30
+# So that one room cannot use up the threads and descriptors that all rooms share.
+MAX_CONNECTIONS_PER_ROOM = 512
+DESCRIPTORS = 65536
 
 
 class Gateway(socketserver.ThreadingUnixStreamServer):
@@ -30,7 +34,7 @@ class Gateway(socketserver.ThreadingUnixStreamServer):
     def __init__(self, folder: Path, lookup: Lookup) -> None:
         self.lookup = lookup
         self.upstream = Upstream(Routes())
-        self.clients: set[socket.socket] = set()
+        self.clients: dict[socket.socket, str] = {}
         # Running rooms have this folder mounted, so it is kept and only the socket is replaced.
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         (folder / SOCKET_NAME).unlink(missing_ok=True)
@@ -41,14 +45,18 @@ class Gateway(socketserver.ThreadingUnixStreamServer):
         (folder / SOCKET_NAME).chmod(0o600)
 
     def finish_request(self, request: socket.socket, client_address: object) -> None:  # type: ignore[override]
-        self.clients.add(request)
+        ticket, _, mirror = _greeting(request).partition(" ")
+        if not ticket or list(self.clients.values()).count(ticket) >= MAX_CONNECTIONS_PER_ROOM:
+            return
+        self.clients[request] = ticket
         try:
-            ticket, _, mirror = _greeting(request).partition(" ")
-            if ticket:
-                connection = Connection(request, self.lookup(ticket), self.upstream)
-                connection.serve_mirror(mirror) if mirror else connection.serve()
+            connection = Connection(request, self.lookup(ticket), self.upstream)
+            if mirror:
+                connection.serve_mirror(mirror)
+            else:
+                connection.serve()
         finally:
-            self.clients.discard(request)
+            del self.clients[request]
 
 
 def _greeting(client: socket.socket) -> str:
@@ -63,6 +71,10 @@ def _greeting(client: socket.socket) -> str:
 
 def serve(folder: Path, lookup: Lookup) -> NoReturn:
     """Serve every room of this host. `lookup` turns a ticket into its grant, once on each connection's thread."""
+    # The usual soft limit of 1,024 is too few for fifty rooms.
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, DESCRIPTORS)), hard))
     gateway = Gateway(folder, lookup)
     while True:
         gateway.handle_request()

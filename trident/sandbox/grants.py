@@ -31,3 +31,7 @@ class Grant:
 
 class Refused(Exception):
     """The grant does not cover the request. The message is for the room to read."""
+
+
+class Unreachable(Exception):
+    """The request was allowed but could not be delivered. The message is for the room to read."""

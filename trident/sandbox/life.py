@@ -22,7 +22,7 @@ def first_process(folder: Path) -> psutil.Process | None:
     with suppress(psutil.Error, FileNotFoundError):
         if pid := room_pid(str(folder)):
             process = psutil.Process(pid)
-            earliest, latest = ((folder / name).stat().st_mtime for name in ("stdin", "room"))
+            earliest, latest = ((folder / name).stat().st_mtime for name in ("lock", "room"))
             if earliest - CLOCK_SLACK <= process.create_time() <= latest + CLOCK_SLACK:
                 return process
     return None
@@ -61,7 +61,7 @@ def at_work(folder: Path) -> bool:
     try:
         before, then = float(sample.read_text()), sample.stat().st_mtime
     except (FileNotFoundError, ValueError):
-        before, then = 0.0, (folder / "stdin").stat().st_mtime
+        before, then = 0.0, (folder / "lock").stat().st_mtime
     if abs(used - before) < BUSY_FLOOR:
         return False
     sample.write_text(str(used))

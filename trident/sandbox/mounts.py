@@ -11,6 +11,8 @@ ROOM_KIT = "/run/trident"
 # Nothing is ever mounted beneath these. In the first two, the room could have left a link at the mount point.
 RESERVED = [Path(path) for path in (ROOM_TREE, ROOM_HOME, ROOM_OBJECTS, ROOM_GATEWAY, ROOM_KIT, "/proc", "/dev")]
 NOT_REPLACED = [*RESERVED, Path("/tmp"), Path("/etc")]
+# Some hosts make these links. In a room they are folders, so the link goes one level down.
+OWN_FOLDERS = {Path("/home"), Path("/tmp")}
 MAX_LINKS = 40
 
 
@@ -21,14 +23,19 @@ def _within(path: Path, folder: Path) -> bool:
 
 def trail(path: Path) -> tuple[Path, dict[Path, str]]:
     """Where a path really leads, and the links that it passes on the way."""
-    real, links, remaining = Path("/"), {}, list(path.parts)
+    links: dict[Path, str] = {}
+    real, remaining = Path("/"), list(path.parts)
     for _ in range(MAX_LINKS):
         while remaining and not (step := Path(os.path.normpath(real / remaining[0]))).is_symlink():
             real, remaining = step, remaining[1:]
         if not remaining:
             return real, links
-        links[step] = os.readlink(step)
-        remaining = [*Path(links[step]).parts, *remaining[1:]]
+        target, remaining = os.readlink(step), remaining[1:]
+        if step in OWN_FOLDERS and remaining:
+            links[step / remaining[0]] = str(real / target / remaining[0])
+        else:
+            links[step] = target
+        remaining = [*Path(target).parts, *remaining]
     raise RoomError(f"Cannot show {path} in the sandbox: it has too many symbolic links.")
 
 
@@ -55,10 +62,14 @@ class Mounts:
         self.binds.add(real)
         self.links |= links
 
+    def add_toolchain(self, path: Path) -> None:
+        # Covering the operator's home is not enough for a folder such as /home, which holds other people's too.
+        self.add(path, masking=path == Path("/usr") or not _within(self.home, Path(os.path.realpath(path))))
+
     def offer(self, path: Path) -> bool:
         """Show a toolchain's path if it is there and may be shown."""
         try:
-            self.add(path, masking=not _within(self.home, Path(os.path.realpath(path))) or path == Path("/usr"))
+            self.add_toolchain(path)
         except RoomError:
             return False
         return True

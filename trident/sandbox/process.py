@@ -60,7 +60,7 @@ class Process:
 
     def _launch(self, launch: Launch, stdin: bytes, lock: IO[bytes], arguments: list[str]) -> str | None:
         (self.folder / "stdin").write_bytes(stdin)
-        for name in ("reports", "stdout", "stderr"):
+        for name in ("reports", "stdout", "stderr", "control"):
             with suppress(FileExistsError):
                 os.mkfifo(self.folder / f"{name}.fifo", 0o600)
         shell = ["/bin/sh", "-c", supervisor.LAUNCH, "sh", sys.executable, os.path.dirname(supervisor.__file__)]
@@ -110,7 +110,7 @@ class Process:
         # A link is made together with its content, and the first one wins.
         with suppress(FileExistsError):
             (self.folder / "stop").symlink_to(how)
-        supervisor.ring(str(self.folder / "reports.fifo"))
+        supervisor.ring(str(self.folder / "control.fifo"))
 
     def output(self) -> Output:
         return Output(*(stream.text() for stream in self._streams))

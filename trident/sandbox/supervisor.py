@@ -10,17 +10,18 @@ import time
 
 # The room's ends, then the supervisor's. LAUNCH opens them.
 REPORT_FD, INFO_FD = 3, 4
-REPORTS, STDOUT, STDERR, LOCK = 5, 6, 7, 8
+REPORTS, STDOUT, STDERR, CONTROL, LOCK = 5, 6, 7, 8, 9
 
 # A shell starts the room and then becomes the supervisor, so the two start side by side and yet the supervisor is
 # the room's parent. The outer shell exits at once, which detaches both. Its standard input is the attempt's lock.
 LAUNCH = f"""
 python=$1 source=$2 deadline=$3 marker=$4 bell=$5
 shift 5
-exec {LOCK}<&0 {REPORTS}<>reports.fifo {STDOUT}<>stdout.fifo {STDERR}<>stderr.fifo </dev/null >started
+exec {LOCK}<&0 {REPORTS}<>reports.fifo {STDOUT}<>stdout.fifo {STDERR}<>stderr.fifo {CONTROL}<>control.fifo
+exec </dev/null >started
 (
     "$@" <stdin >stdout.fifo 2>stderr.fifo {REPORT_FD}>reports.fifo {INFO_FD}>room \\
-        {REPORTS}>&- {STDOUT}>&- {STDERR}>&- {LOCK}>&- &
+        {REPORTS}>&- {STDOUT}>&- {STDERR}>&- {CONTROL}>&- {LOCK}>&- &
     exec "$python" -S -I -c 'import sys; sys.path.append(sys.argv[1]); import supervisor
 supervisor.main(*sys.argv[2:])' "$source" $! "$deadline" "$marker" "$bell"
 ) &
@@ -65,8 +66,15 @@ class Reports:
             kind, _, rest = line.decode(errors="replace").partition(" ")
             if kind == "waiting":
                 posix.utime("started")
-            elif kind in ("started", "failed", "ended"):
+            elif kind == "failed" or (kind in ("started", "ended") and _numbers(rest, 1 + (kind == "ended"))):
                 self.said[kind] = rest
+
+
+def _numbers(text: str, count: int) -> bool:
+    """The room can reach the relay's pipe, and nothing it writes there may spoil the exit file."""
+    words = text.split(" ")
+    digits = (word.removeprefix("-").replace(".", "", 1) for word in words)
+    return len(words) == count and text.isascii() and all(word.isdigit() for word in digits)
 
 
 def read(path: str) -> str:
@@ -117,28 +125,28 @@ def announce(marker: str, bell: str) -> None:
         ring(bell)
 
 
-def watch(launcher: int, deadline: float, reports: Reports) -> tuple[str | None, bool]:
-    """Store output until the launcher exits. Say why the room was killed, if it was, and if it is surely empty."""
+def watch(launcher: int, deadline: float, reports: Reports) -> tuple[str | None, int | None]:
+    """Store output until the launcher exits. Return why the room was killed, if it was, and the launcher's code."""
     sinks: dict[int, Stream | Reports] = {STDOUT: Stream("stdout"), STDERR: Stream("stderr"), REPORTS: reports}
-    woken, waker = posix.pipe()
-    for fd in (*sinks, waker):
+    for fd in (*sinks, CONTROL):
         posix.set_blocking(fd, False)
-    _signal.set_wakeup_fd(waker, warn_on_full_buffer=False)
+    _signal.set_wakeup_fd(CONTROL, warn_on_full_buffer=False)
     _signal.signal(_signal.SIGCHLD, lambda *_: None)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
     reason, killed = None, False
     while True:
         try:
             exited, status = posix.waitpid(launcher, posix.WNOHANG)
-        except ChildProcessError:  # The shell reaped it.
-            exited, status = launcher, 0
+            code = posix.waitstatus_to_exitcode(status)
+        except ChildProcessError:  # It ended so soon that the shell reaped it.
+            exited, code = launcher, None
         for fd, sink in sinks.items():
             try:  # noqa: SIM105
                 sink.write(posix.read(fd, 1 << 20 if exited else 1 << 16))
             except BlockingIOError:
                 pass
         if exited:
-            return reason, posix.WIFEXITED(status)
+            return reason, code
         remaining = deadline - time.monotonic()
         reason = reason or requested_stop(".") or ("deadline" if remaining <= 0 else None)
         if reason and not killed and (pid := room_pid(".")):
@@ -147,25 +155,26 @@ def watch(launcher: int, deadline: float, reports: Reports) -> tuple[str | None,
                 posix.kill(pid, _signal.SIGKILL)
             except ProcessLookupError:
                 pass
-        if woken in select.select([*sinks, woken], [], [], 0.01 if reason else min(remaining, 3600))[0]:
-            posix.read(woken, 512)
+        if CONTROL in select.select([*sinks, CONTROL], [], [], 0.01 if reason else min(remaining, 3600))[0]:
+            posix.read(CONTROL, 512)
 
 
 def supervise(launcher: int, seconds: float) -> None:
     reports = Reports()
-    reason, empty = watch(launcher, time.monotonic() + seconds, reports)
+    reason, launcher_code = watch(launcher, time.monotonic() + seconds, reports)
     said = reports.said
     started = said.get("started", "")
-    if not empty:
+    ended, _, status = said.get("ended", "").partition(" ")
+    signal = int(status[1:]) if status.startswith("-") else 0
+    code = str(128 + signal) if signal else status
+    if launcher_code is not None and launcher_code < 0:
         # The room may still be dying. With no exit file, the handle waits for that and then calls the attempt lost.
         posix.write(2, b"The sandbox was killed from outside.\n")
-    elif "ended" in said:
-        ended, code = said["ended"].split()
-        signal = max(0, -int(code))
-        detail = f"Killed by signal {signal}." if signal else ""
-        record(".", "exited", detail, code=str(128 + signal) if signal else code, started=started, ended=ended)
+    elif code and launcher_code in (None, int(code)):
+        record(".", "exited", f"Killed by signal {signal}." if signal else "", code=code, started=started, ended=ended)
     elif reason:
-        record(".", reason, f"Still running after {seconds:g} seconds." * (reason == "deadline"), started=started)
+        detail = f"Still running after {seconds:g} seconds." if reason == "deadline" else ""
+        record(".", reason, detail, started=started)
     elif started:
         record(".", "lost", "The sandbox was killed from outside.", started=started)
     else:

@@ -89,7 +89,7 @@ class Upstream:
         transport = self._transport(route.proxy, secure=url.scheme == "https", pooled=False)
 
         def send(host: str) -> httpx.Response:
-            pinned = url.copy_with(host=host)
+            pinned = url.copy_with(host=host, port=route.endpoint.port)
             sent = httpx.Request(request.method, pinned, headers=headers, content=request.body, extensions=extensions)
             return transport.handle_request(sent)
 
