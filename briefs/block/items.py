@@ -191,6 +191,7 @@ def _is_wrapped(entry: Entry, line: Line) -> bool:
 def _read_prose(entries: list[Entry], listing: Listing, section: Section, expected: int) -> None:
     """Without markers, each line is an item unless it goes on from the one above."""
     by_line = expected > 1 and expected == sum(bool(entry.line.text) for entry in entries)
+    one_paragraph = expected == 1 and bool(section.head.text)
     after_blank = False
     for position, entry in enumerate(entries):
         line = entry.line
@@ -205,7 +206,8 @@ def _read_prose(entries: list[Entry], listing: Listing, section: Section, expect
             listing.strays += [] if section.head.text or _announces(line) else [line]
             break
         nested = current and line.indent >= current.line.indent + 4
-        if current and (line.code or nested or (not after_blank and not by_line and _is_wrapped(current, line))):
+        wrapped = current and not by_line and ((one_paragraph and not line.indent) or _is_wrapped(current, line))
+        if current and (line.code or nested or (wrapped and not after_blank)):
             current.body.append(line)
         else:
             listing.entries.append(entry)

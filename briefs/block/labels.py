@@ -13,7 +13,7 @@ _LEAD = re.compile(
     r"(?::\w{1,30}:\s|[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]{1,8}\s*+)?"
 )
 _WRAPPED = re.compile(
-    r"(?:(?P<mark>\*{1,3}|_{1,3}|`)|<(?:b|strong|h\d)>|\[|【)(?P<phrase>[^*`\]】]{2,120}?)(?P<inner>\s?[:：.])?\s?"
+    r"(?:(?P<mark>\*{1,3}|_{1,3}|`)|<(?:b|strong|h\d)>|\[|【)(?P<phrase>[^*`\]】:：]{2,120}?)(?P<inner>\s?[:：.])?\s?"
     r"(?(mark)(?P=mark)|(?:</\w+>|\](?!\()|】))(?P<outer>\s*+(?:[:：]|[-–—]+(?=\s)))?"
 )
 # The colon in "(a: b)", "spec.md:12" or "https://" does not end a label.
@@ -24,6 +24,7 @@ _NAME = (
     r"|(?:EXPLICITLY\s+)?OUT[-\s]+OF[-\s]+SCOPE)(?:\s*§\s*[\w.]+)?(?i:\s+says|\s+does)?"
 )
 _SHOUTED = re.compile(rf"({_NAME})\.?\s+(?=.*[a-z])")
+_SAYS = re.compile(r"((?:the )?(?:spec(?: ?§ ?[\w.]+)? says|current (?:wiring|code) does)),? +", re.IGNORECASE)
 _NAME_AT_END = re.compile(rf"(?<!\S)[*_]{{0,2}}{_NAME}[*_]{{0,2}} ?$", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"[.;!?)|/—–]\s+|[。；！？]")
 _ITEM_ID = re.compile(r"[GFO]\d+\b")
@@ -102,8 +103,8 @@ def _readings(text: str) -> Iterator[tuple[str, int, Wording]]:
     alone = len(text) <= 80 and not sentence and wording(text.rstrip(" #="))
     if alone and alone.fit and (not alone.detail or (alone.part is Part.SPEC and alone.fit is Fit.NAME)):
         yield text, len(text), alone
-    if (shouted := _SHOUTED.match(text[:200])) and (found := wording(shouted[1])):
-        yield shouted[1], shouted.end(), found._replace(fit=Fit.LOOSE)
+    if (bare := _SHOUTED.match(text[:200]) or _SAYS.match(text[:200])) and (found := wording(bare[1])):
+        yield bare[1], bare.end(), found._replace(fit=Fit.LOOSE)
 
 
 def _inner(index: int, text: str, position: int) -> Iterator[tuple[Label, bool]]:

@@ -118,14 +118,21 @@ def _chosen(group: list[Label]) -> list[Label]:
             label.phrase.strip("*_")[:3].isupper(),
         )
 
+    def is_item(label: Label) -> bool:
+        return label.style[1] and label.fit < Fit.NAME and styles[label.style] < 3
+
     chosen: list[Label] = []
     for part in Part:
-        candidates = [label for label in group if label.part is part]
+        candidates = [label for label in group if label.part is part and not is_item(label)]
         best = max(map(rank, candidates), default=None)
         equals = [label for label in candidates if rank(label) == best]
         if equals and (equals[0].weak or equals[0].fit is Fit.LOOSE):
             previous = _place(chosen[-1]) if chosen else (-1, 0)
             equals = [next((label for label in equals if _place(label) > previous), equals[0])]
+        elif equals and chosen and part is Part.OUT_OF_SCOPE:
+            # What stands under "Not fixing:" between FIXES and OUT OF SCOPE must not be read as more fixes.
+            between = [x for x in candidates if chosen[-1].index < x.index < equals[0].index]
+            equals += [x for x in between if x.style == equals[0].style and x.fit > Fit.LOOSE and not x.weak]
         chosen += equals
     return sorted(chosen, key=_place)
 

@@ -43,6 +43,8 @@ def numbered(entries: list[Entry], part: Part, findings: Findings) -> list[Numbe
         elif part is not Part.GAP:
             item.text, item.references = references.read(item.text)
             item.stated = bool(item.references.named)
+        elif entry.own_id is None:
+            item.text = item.text.removesuffix(f" ({item.id})").rstrip()
         result.append(item)
     return result
 
@@ -59,8 +61,8 @@ def link(gaps: list[Numbered], fixes: list[Numbered], deferrals: list[Numbered],
     for side, other in ((fixes, deferrals), (deferrals, fixes)):
         open_gaps = {gap.id for gap in gaps} - {gap for item in other for gap in item.gaps}
         for item in side:
-            if not item.stated:
-                item.gaps = tuple(gap for gap in _ids(item.references.mentioned, known) if gap in open_gaps)
+            mentioned = _ids(item.references.mentioned, known)
+            item.gaps += tuple(gap for gap in mentioned if gap in open_gaps and gap not in item.gaps)
     if not fixes or any(fix.stated or fix.gaps for fix in fixes):
         return
     deferred = {gap for item in deferrals for gap in item.gaps}

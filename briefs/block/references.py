@@ -31,6 +31,7 @@ _OPENINGS = [
     ),
 ]
 _MENTION = re.compile(rf"(?<![\w/.-])(?P<list>{_LIST})", re.IGNORECASE)
+_CLAIM = re.compile(rf"\b(?:closes|fixes|resolves|addresses|defers) (?P<list>{_LIST})", re.IGNORECASE)
 _CODE = re.compile(r"```.*?(?:```|$)|`[^`\n]*`", re.DOTALL)
 _NUMBERS = re.compile(r"(\d+)(?:\s*(?:[-–—]|\.\.\.?|to|through)\s*(?:gaps?\s*|g-?)?(\d+))?", re.IGNORECASE)
 
@@ -74,5 +75,6 @@ def read(text: str) -> tuple[str, References]:
         rest += "" if rest.endswith((".", "。", "!", "?")) else ending["stop"].strip(";")
     prose = _CODE.sub(" ", rest)
     references.named += [span for found in _ANYWHERE.finditer(prose) for span in spans(found["list"])] + closing
-    references.mentioned = [span for found in _MENTION.finditer(prose) for span in spans(found["list"])]
+    mention = _CLAIM if references.named else _MENTION
+    references.mentioned = [span for found in mention.finditer(prose) for span in spans(found["list"])]
     return (rest if rest.strip(".。") else text), references

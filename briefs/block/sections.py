@@ -47,7 +47,8 @@ class Outline:
 
 
 def outlines(lines: list[Line], blocks: list[list[Label]]) -> list[Outline]:
-    starts, heads = [], []
+    starts: list[int] = []
+    heads: list[tuple[list[Line], int | None]] = []
     for previous, block in pairwise([[], *blocks]):
         opener = block[0]
         top = previous[-1].index + 1 if previous else 0
@@ -55,6 +56,10 @@ def outlines(lines: list[Line], blocks: list[list[Label]]) -> list[Outline]:
         if lead := lines[opener.index].text[: opener.start].rstrip(" -–—|"):
             above.append(lines[opener.index].saying(lead))
         title = titles.locate(above, opener.style[0], first=not previous)
+        if title is None and previous and heads[-1][1] is not None:
+            # The line right below a bare label is that part's text.
+            answered = lines[top - 1].text[previous[-1].end :] or len(trimmed(above)) > 1
+            title = titles.squeezed(above) if answered else None
         start = 0 if not previous else min(opener.index - top, len(above) if title is None else title)
         starts.append(top + start)
         heads.append((above[start:], None if title is None else title - start))
@@ -80,7 +85,7 @@ def _section(lines: list[Line], label: Label, following: Label | None, end: int)
     line = lines[label.index]
     body = lines[label.index + 1 : following.index if following else end]
     if following and following.index == label.index:
-        head = line.text[label.end : following.start].rstrip(" |/;")
+        head = line.text[label.end : following.start].rstrip(" |;,").removesuffix(" /")
     else:
         head = line.text[label.end :]
         if following and following.start:

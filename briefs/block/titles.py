@@ -53,6 +53,15 @@ def locate(lines: list[Line], label_level: int, *, first: bool) -> int | None:
     return next(reversed(unpunctuated or [i for i in likely if i == filled[-1]]), None)
 
 
+def squeezed(lines: list[Line]) -> int | None:
+    """The title of a later brief that has no blank line above it."""
+    last = next((i for i in reversed(range(len(lines))) if lines[i].text), None)
+    if last is None or lines[last].code or not _could_be_title(lines[last]):
+        return None
+    text = lines[last].text
+    return last if text[0].isupper() and text[-1].isalnum() and not _NOT_A_TITLE.match(text) else None
+
+
 def _could_be_title(line: Line) -> bool:
     text = line.text.strip()
     return text.startswith("\\") or (len(text) <= MAX_TITLE and not line.heading and text[-1] not in ":：,")

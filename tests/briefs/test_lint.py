@@ -109,6 +109,18 @@ def test_a_mention_links_a_gap_unless_the_other_side_has_it():
     assert links(text) == {"F1": "G1 G2", "O1": "G3"}
 
 
+def test_an_item_that_names_a_gap_closes_another_only_if_it_says_so():
+    assert links(brief(gap=THREE, fixes="Round last (G1), which closes G2 but not G3.", out="G3"))["F1"] == "G1 G2"
+
+
+def test_a_paragraph_is_one_gap_if_only_one_is_named():
+    assert links(brief(gap="Drift.\nIt grows with each line.", fixes="Round last (G1).")) == {"F1": "G1"}
+
+
+def test_what_is_listed_as_not_fixed_is_never_read_as_a_fix():
+    assert links(brief(fixes="\n- Round last.\nNot fixing:\n- Notes.")) == {"F1": "G1", "O1": ""}
+
+
 def test_a_gap_cannot_be_both_fixed_and_deferred():
     [problem] = check(brief(fixes="Round last (G1).", out="Drift (G1).")).problems
     assert (problem.level, problem.code, problem.line, problem.item) == ("error", "fixed_and_deferred", 7, "O1")

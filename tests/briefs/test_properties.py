@@ -3,6 +3,7 @@
 import json
 import re
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -12,14 +13,12 @@ from trident.pipeline.contract import Contract, Gap, Item
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=200)
 
 LABELS = ["SPEC:", "CURRENT:", "GAP:", "FIXES:", "OUT OF SCOPE:"]
-PIECES = [
-    *LABELS,
-    *"\n|\n|\n|\n\n| | |  |    |\t|- |* |1. |2. |a) |> |# |## |```|~~~|`|**|_|---|===|\\|:|.|,|;|(|)|[ ] |<b>|：|§ 4".split(
-        "|"
-    ),
-    *"(G1)|(G2, G7)|G1|G1: |F1: |O1 |F1 (closes G1): |gap 2|none|TODO|Title: |BACKGROUND:|Notes:|Thanks,".split("|"),
-    *["| ", "|---|", "Spec", "fix:", "## Gap", "Expected:", "SPEC § 1 says:", "Fixes: #1", "word", "Word", "word"],
-]
+MARKS = "\n|\n|\n|\n\n| | |  |    |\t|- |* |1. |2. |a) |> |# |## |```|~~~|`|**|_|---|===|\\|:|.|,|;|(|)|[ ] |<b>|：|§ 4"
+PHRASES = (
+    "(G1)|(G2, G7)|G1|G1: |F1: |O1 |F1 (closes G1): |gap 2|none|TODO|Title: |BACKGROUND:|Notes:|Thanks,"
+    "|Spec|fix:|## Gap|Expected:|SPEC § 1 says:|Fixes: #1|word|Word|word"
+)
+PIECES = [*LABELS, *MARKS.split("|"), *PHRASES.split("|"), "| ", "|---|"]
 soup = st.lists(st.sampled_from(PIECES), max_size=10).map("".join)
 noise = st.lists(st.sampled_from(PIECES) | st.text(st.characters(), max_size=3), max_size=10).map("".join)
 
@@ -78,3 +77,11 @@ def test_no_word_is_dropped(text):
     report = check(first + "".join(word + piece for word, piece in zip(words, rest, strict=True)))
     kept = "".join(contract.as_text() for contract in report.briefs)
     assert not report.briefs or [word for word in words if word not in kept] == []
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("piece", [" ", "\n", "*", "(", "<", "```a\n", "> ", "| a ", "G1, ", "(G1-G9999)", "GAP: a"])
+@pytest.mark.parametrize("label", ["", "SPEC:", "FIXES:"])
+def test_a_full_size_run_of_one_piece_is_read_to_the_end(label, piece):
+    block = "\n".join(f"{name} a{piece * (250_000 // len(piece)) if name == label else ''}b" for name in LABELS)
+    assert check(block if label else f"{piece * (250_000 // len(piece))}\n{block}").briefs

@@ -45,7 +45,7 @@ Expected | Actual | Problem | Solution | Deferred
 Expected behavior | Observed behavior | Issues | Proposed changes | Excluded
 Requirements | Today | Discrepancies | In scope | Not in this sprint
 SPEC §4.2 SAYS | CURRENT WIRING DOES | GAP(S) | THIS SPRINT FIXES | EXPLICITLY OUT-OF-SCOPE
-Spec (docs/spec.md:12) says | Current state (main) | Gap between spec and code | Sprint 14 fixes | Out of scope (for now)
+Spec (docs/spec.md:12) says | Current (main) | Gap between spec and code | Sprint 14 fixes | Out of scope (for now)
 Per spec section 4.2 | Currently | Known gaps | Fixed in this PR | Won't fix
 SPEC https://example.org/spec says | Current implementation | Gap analysis | We will fix | Not doing
 The billing spec says | Current billing code does | Billing gaps | This hotfix fixes | Out of scope for billing
@@ -65,13 +65,14 @@ def test_a_label_may_be_worded_in_many_ways(labels):
     assert_is_the_brief(written(labels.split(" | ")))
 
 
-@pytest.mark.parametrize(
-    "label",
-    "{}|{} :|{}：|{} —|{} -|{}.|**{}**|**{}:**|**{}**:|__{}__:|*{}:*|_{}_|***{}:***|`{}:`|## {}|### {}:|## **{}**|## {} ##"
-    "|##{}|[{}]|【{}】|<b>{}:</b>|h2. {}|== {} ==|{}\n-----|{}\n=====|📌 {}:|:memo: *{}*|1. {}:|- {}:|## 2. {}|{}:\n".split(
-        "|"
-    ),
+MARKUPS = (
+    "{}|{} :|{}：|{} —|{} -|{}.|**{}**|**{}:**|**{}**:|__{}__:|*{}:*|_{}_|***{}:***|`{}:`|## {}|### {}:|"
+    "## **{}**|## {} ##|##{}|[{}]|【{}】|<b>{}:</b>|h2. {}|== {} ==|{}\n-----|{}\n=====|📌 {}:|:memo: *{}*|"
+    "1. {}:|- {}:|## 2. {}|{}:\n"
 )
+
+
+@pytest.mark.parametrize("label", MARKUPS.split("|"))
 def test_a_label_may_have_any_markup(label):
     assert_is_the_brief(written(label=label))
 
@@ -84,23 +85,26 @@ def test_text_may_follow_its_label_on_the_same_line(label):
     assert_is_the_brief(text.replace("@\n- ", "\n- ").replace("@\n", ""))
 
 
-@pytest.mark.parametrize(
-    "marker",
-    "|* |+ |• |•\t|\uf0b7\t|o\t|– |— |◦|・|-|  - |\t- |    * |{n}. |{n}) |({n}) |{n}.\t|1. |{n}、|{a}. |{a}) |- [ ] |- [x] "
-    "|{id}: |{id}. |{id} |{id} - |- {id}) |- **{id}:** |- **{id}** |[{id}] |({id}) |{n}. {id}: |### {id}: |\n- |✅ ".split(
-        "|"
-    ),
+MARKERS = (
+    "|* |+ |• |•\t|\uf0b7\t|o\t|– |— |◦|・|-|  - |\t- |    * |{n}. |{n}) |({n}) |{n}.\t|1. |{n}、|{a}. |"
+    "{a}) |- [ ] |- [x] |{id}: |{id}. |{id} |{id} - |- {id}) |- **{id}:** |- **{id}** |[{id}] |({id}) |"
+    "{n}. {id}: |### {id}: |\n- |✅ "
 )
+
+
+@pytest.mark.parametrize("marker", MARKERS.split("|"))
 def test_a_list_may_have_any_style(marker):
     assert_is_the_brief(written(marker=marker))
 
 
-@pytest.mark.parametrize(
-    "link",
-    "{t} [G{n}]|{t} (g{n})|{t}. (G{n})|{t} (closes G{n}).|{t} (gap {n})|{t} (Gap #{n})|{t} — G{n}|{t} -> G{n}|{t}（G{n}）"
-    "|{t}, closes G{n}.|{t}. Fixes G{n}.|G{n}: {t}|(G{n}) {t}|**G{n}:** {t}|G{n} – {t}|For G{n}: {t}|{t} *(G{n})*"
-    "|{t}\n  (G{n})|{t}(G{n})|F{n} (G{n}): {t}|Gap {n}: {t}".split("|"),
+LINKS = (
+    "{t} [G{n}]|{t} (g{n})|{t}. (G{n})|{t} (closes G{n}).|{t} (gap {n})|{t} (Gap #{n})|{t} — G{n}|"
+    "{t} -> G{n}|{t}（G{n}）|{t}, closes G{n}.|{t}. Fixes G{n}.|G{n}: {t}|(G{n}) {t}|**G{n}:** {t}|"
+    "G{n} – {t}|For G{n}: {t}|{t} *(G{n})*|{t}\n  (G{n})|{t}(G{n})|F{n} (G{n}): {t}|Gap {n}: {t}"
 )
+
+
+@pytest.mark.parametrize("link", LINKS.split("|"))
 def test_an_item_may_name_its_gap_in_many_ways(link):
     assert_is_the_brief(written(fixes=[link.format(t=F1, n=1), link.format(t=F2, n=2)]))
 
@@ -141,6 +145,9 @@ CARRIERS = {
     "one line with bars": f"{TITLE}\n{' | '.join(ROWS)}",
     "one line in lower case": f"{TITLE}\n" + " ".join(f"{k.lower()}: {v}" for k, v in zip(LABELS, PARTS, strict=True)),
     "one line in bold": f"{TITLE}\n" + " ".join(f"**{k.title()}:** {v}" for k, v in zip(LABELS, PARTS, strict=True)),
+    "whole lines in bold": "\n".join(f"**{row}**" for row in [TITLE, *ROWS]),
+    "sentences for labels": "\n".join([TITLE, f"The spec says {SPEC}", f"Current code does {CURRENT}", *ROWS[2:]]),
+    "gaps that end in their ids": PLAIN.replace(G1, f"{G1} (G1)").replace(G2, f"{G2} (G2)"),
     "clauses": "\n".join([TITLE, *ROWS[:2], f"GAP: {G1} {G2} {G3}", f"FIXES: {F1} (G1); {F2} (G2)", ROWS[4]]),
     "a label for each item": "\n".join(
         [TITLE, *ROWS[:2], f"Gap 1: {G1}", f"Fix 1 (G1): {F1}", f"Gap 2: {G2}", f"Fix 2: {F2} (G2)"]
@@ -149,7 +156,7 @@ CARRIERS = {
     "another order": "\n".join([TITLE, ROWS[1], ROWS[0], ROWS[4], ROWS[2], ROWS[3]]),
     "a row for each part": f"# {TITLE}\n\n| Part | Text |\n|---|---|\n"
     + "\n".join(
-        f"| **{k}** | {v.replace(' 2.', '<br>2.').replace(' 3.', '<br>3.')} |"
+        f"| **{k}** | {v.replace('. 2.', '.<br>2.')} |".replace(" 3.", "<br>3.")
         for k, v in zip(LABELS, PARTS, strict=True)
     ),
     "a column for each part": f"# {TITLE}\n\n| {' | '.join(LABELS)} |\n{'|---' * 5}|\n| {' | '.join(PARTS)} |",
@@ -184,7 +191,7 @@ def test_text_around_the_block_is_kept_as_background(carrier, words):
     assert [word for word in words if word not in background] == []
 
 
-@pytest.mark.parametrize("between", ["\n\n", "\n\n---\n\n"])
+@pytest.mark.parametrize("between", ["\n", "\n\n", "\n\n---\n\n"])
 @pytest.mark.parametrize("second", [PLAIN, TIGHT, written(label="## {}", title=f"# {TITLE}"), CARRIERS["one line"]])
 @pytest.mark.parametrize("first", [PLAIN, CARRIERS["another order"], written(label="- **{}:**", marker="  - ")])
 def test_briefs_in_one_file_may_differ_in_style(first, second, between):
@@ -195,7 +202,8 @@ def test_briefs_in_one_file_may_differ_in_style(first, second, between):
 
 def test_other_scripts_pass_through_unchanged():
     brief = contract_from(
-        "合計を一度だけ丸める\nSPEC：合計は一度だけ丸める。\nCURRENT：يتم تقريب كل سطر\nGAP：\n・Счёт неточен\n・円に小数がある\n"
+        "合計を一度だけ丸める\nSPEC：合計は一度だけ丸める。\nCURRENT：يتم تقريب كل سطر\n"
+        "GAP：\n・Счёт неточен\n・円に小数がある\n"
         "FIXES：\n・税の後で丸める（G1、G2）。\nOUT OF SCOPE：なし"
     )
     assert (brief.title, brief.current) == ("合計を一度だけ丸める", "يتم تقريب كل سطر")
