@@ -1,7 +1,9 @@
 import pytest
 
-from tests.support.instance import Instance
-from tests.support.repository import Repository
+pytest.register_assert_rewrite("tests.support")
+
+from tests.support.instance import Instance  # noqa: E402
+from tests.support.repository import Repository  # noqa: E402
 
 
 @pytest.fixture(scope="session")

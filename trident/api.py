@@ -8,7 +8,7 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, RequestDataTooBig, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import URLPattern
+from django.urls import URLPattern, URLResolver
 from ninja import NinjaAPI, errors
 from ninja.parser import Parser
 
@@ -24,7 +24,18 @@ class StrictJson(Parser):
         return pydantic_core.from_json(request.body, allow_inf_nan=False)
 
 
-api = NinjaAPI(title="Trident", auth=Bearer(), parser=StrictJson(), docs_url=None, openapi_url=None)
+class TokenApi(NinjaAPI):
+    @property
+    def urls(self) -> tuple[list[URLResolver | URLPattern], str, str]:
+        """The API signs in by token, so it must not be sent to the login page."""
+        urls = super().urls
+        for pattern in urls[0]:
+            assert isinstance(pattern, URLPattern)
+            login_not_required(pattern.callback)
+        return urls
+
+
+api = TokenApi(title="Trident", auth=Bearer(), parser=StrictJson(), docs_url=None, openapi_url=None)
 for router in ROUTERS:
     api.add_router("", router)
 
@@ -58,8 +69,3 @@ _answer(RequestDataTooBig, 413, lambda _: f"A request holds at most {settings.DA
 _answer(ValidationError, 422, _invalid_value)
 _answer(errors.ValidationError, 422, _invalid_shape)
 _answer(errors.HttpError, 422, lambda error: f"The body is not valid JSON: {error.__cause__ or error}.")
-
-urls = api.urls
-for pattern in urls[0]:
-    assert isinstance(pattern, URLPattern)
-    login_not_required(pattern.callback)  # The API signs in by token, never by session.

@@ -18,6 +18,7 @@ COMMANDS = {
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "trident.settings"
+    os.environ["GIT_PYTHON_REFRESH"] = "quiet"  # A missing git gets a message from Trident, not an ImportError.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help="Turns a written brief into a planned, built, reviewed and merged change.")(lambda: None)
     called = [name for name in sys.argv[1:2] if name in COMMANDS]

@@ -58,7 +58,7 @@ class Agent:
             profile = Profile((str(clis.path(self.kind)),), model, f"{server.url}/v1")
             task = Task("build" if writes else "review", 1, prompt, schema, None, writes)
             call = alter(kind.invoke(profile, task, home=ROOM_HOME, model_url=MODEL_URL))
-            write(home, call.files)
+            call.furnish(home)
             upstream = kind.upstream(profile, self.key)
             grant = Grant(process.journal, model=Model(upstream.base_url, upstream.headers, upstream.paths))
             objects = self.repo / ".git/objects"

@@ -63,7 +63,7 @@ def test_an_unmet_fix_blocks_and_a_note_does_not(trident, origin):
 
 
 def test_every_failing_check_goes_to_forge_before_any_review_or_push(trident, origin):
-    checks = {"a": "echo first-$((1+1)); test -f fixed", "b": "echo second-$((1+2)); test -f fixed"}
+    checks = {"a": r"printf '\e[31mfirst\e[0m-2'; test -f fixed", "b": "echo second-$((1+2)); test -f fixed"}
     run = trident.run(origin, {"fix": {"wait": "checks-fix", "then": "touch fixed"}}, checks=checks, **AUTO)
     run.waits_for("checks-fix")
 

@@ -141,6 +141,16 @@ def test_mirror_settings_and_certificates_arrive_without_credentials(rooms, oper
         assert setting in seen
 
 
+def test_a_package_index_on_disk_brings_the_folder_of_its_files(rooms, operator_home, monkeypatch):
+    index = operator_home / "index"
+    plant(index / "simple/a/index.html", '<a href="../../files/a.whl#sha256=0">a</a>')
+    plant(index / "files/a.whl", "the wheel")
+    plant(index / "credentials")
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", (index / "simple").as_uri())
+
+    assert rooms.output(f"cat {index}/files/a.whl; ls {index}").split() == ["the", "wheelfiles", "simple"]
+
+
 @pytest.mark.parametrize("options", [[], ["--copies"]])
 def test_a_named_virtual_environments_python_brings_what_it_needs(rooms, operator_home, options):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", *options, operator_home / "venv"], check=True)

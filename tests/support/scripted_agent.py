@@ -1,8 +1,8 @@
 """A `command` agent for tests. Its arguments are a script, as JSON, and a folder in which the test leaves signals.
 
 A script maps "ROLE:ROUND" or "ROLE" to a move, or to a list of moves of which the first whose "if" is in the prompt is
-taken. A move may have "sh" (run first), "wait" (for a signal), "then" (shell, run after), "exit", and "result" (laid
-over the smallest valid result) or "raw" (printed as it is).
+taken. A move may have "sh" (run first), "wait" (for a signal), "hang", "then" (shell, run after), "exit", and
+"result" (laid over the smallest valid result) or "raw" (printed as it is).
 """
 
 import json
@@ -24,6 +24,8 @@ if "wait" in move:
     print(f"waiting for {move['wait']}", flush=True)
     while not os.path.exists(os.path.join(signals, move["wait"])):
         time.sleep(0.02)
+if "hang" in move:
+    time.sleep(600)
 os.system(move.get("then", ":"))
 smallest = {
     "plan": {"summary": "The plan.", "steps": [{"text": "Do it.", "fixes": fixes, "files": ["work.txt"]}]},

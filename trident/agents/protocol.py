@@ -6,6 +6,8 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
 
+from trident.folders import remove
+
 # The gateway replaces it with the real key, outside the room.
 DUMMY_KEY = "trident-dummy-key"
 
@@ -44,6 +46,15 @@ class Invocation:
     stdin: bytes
     files: dict[str, str]
     read_only: tuple[Path, ...]
+
+    def furnish(self, home: Path) -> None:
+        home.mkdir(parents=True, exist_ok=True)
+        # An earlier room may have left a link, or settings of its own, where these files go.
+        for top in {Path(name).parts[0] for name in self.files}:
+            remove(home / top)
+        for name, content in self.files.items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            (home / name).write_text(content, encoding="utf-8")
 
 
 @dataclass(frozen=True)

@@ -1,53 +1,54 @@
 """Taking in an attempt that has ended: save its work, read its result, and record both."""
 
+import re
 from datetime import UTC, datetime
 
-from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from trident.agents.kinds import KINDS
 from trident.agents.schemas import Malformed, parse_result
 from trident.agents.text import storable
+from trident.folders import remove
 from trident.jobs.models import Attempt, Checkout, Job
 from trident.jobs.state import change
 from trident.projects.actions import learn_hosts
 from trident.sandbox.process import Ending, Hosts, Output
-from trident.vcs.folders import remove
 from trident.vcs.slot import SnapshotError
 
 LOG_HEAD, LOG_TAIL = 32_000, 224_000
+# Many projects force colour, which only wastes a reader's attention and an agent's tokens.
+TERMINAL_CODES = re.compile(r"\x1b\[[0-?]{0,40}[@-~]")
 
 
 def collect(job: Job, attempt: Attempt) -> None:
     process = attempt.process
-    checkout: dict[str, object] = {}
-    used: list[str] = []
     if process.state() == "new":
-        attempt.state, attempt.detail, attempt.ended = Attempt.State.STOPPED, "It was never started.", timezone.now()
+        with change(job, "dropped", {"attempt": attempt.pk}):
+            Attempt.objects.filter(pk=attempt.pk).delete()
     else:
-        ending, output, hosts = process.ending(), process.output(), process.hosts()
-        attempt.started = datetime.fromtimestamp(ending.started, UTC) if ending.started else None
-        attempt.ended = datetime.fromtimestamp(ending.ended, UTC)
-        attempt.exit_code, attempt.log, attempt.refused_hosts = ending.code, log_of(attempt, output), hosts.refused
-        _judge(job, attempt, ending, output, hosts)
-        used = hosts.used if attempt.trusted else []
-        checkout = _tidy(job, attempt)
+        _record(job, attempt, process.ending(), process.output(), process.hosts())
+    process.remove()
+    remove(attempt.private_home)
 
+
+def _record(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Hosts) -> None:
+    attempt.started = datetime.fromtimestamp(ending.started, UTC) if ending.started else None
+    attempt.ended = datetime.fromtimestamp(ending.ended, UTC)
+    attempt.exit_code, attempt.log, attempt.refused_hosts = ending.code, log_of(attempt, output), hosts.refused
+    _judge(job, attempt, ending, output, hosts)
+    checkout = _tidy(job, attempt)
     saved = {"head": attempt.snapshot} if attempt.snapshot else {}
     with change(job, "ended", {"attempt": attempt.pk, "state": attempt.state}, **saved):
         attempt.save(force_update=True)
-        if checkout:
-            Checkout.objects.filter(pk=attempt.checkout_id).update(**checkout)
-        if used:
-            learn_hosts(job.project_id, used)
-    process.remove()
-    remove(attempt.private_home)
+        Checkout.objects.filter(pk=attempt.checkout_id).update(**checkout)
+        if attempt.trusted:
+            learn_hosts(job.project_id, hosts.used)
 
 
 def log_of(attempt: Attempt, output: Output) -> str:
     """Readable, capped, and safe to store."""
     said = KINDS[attempt.agent_kind].transcript(output.stdout) if attempt.agent_kind else output.stdout
-    log = "\n".join(part.rstrip("\n") for part in (said, output.stderr) if part.strip())
+    log = TERMINAL_CODES.sub("", "\n".join(part.rstrip("\n") for part in (said, output.stderr) if part.strip()))
     if (cut := len(log) - LOG_HEAD - LOG_TAIL) > 0:
         log = f"{log[:LOG_HEAD]}\n[… {cut:,} characters left out …]\n{log[-LOG_TAIL:]}"
     return storable(log)

@@ -3,7 +3,6 @@
 import socket
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 
 from django.conf import settings
 
@@ -15,7 +14,6 @@ from trident.jobs.state import change
 from trident.jobs.waiting import Stuck, wait
 from trident.sandbox.bubblewrap import Bubblewrap
 from trident.sandbox.room import MODEL_URL, ROOM_HOME, ROOM_OBJECTS, Room, RoomError, Sandbox
-from trident.vcs.folders import remove
 
 HOST = socket.gethostname()
 MAX_STORED_PROMPT = 1_000_000
@@ -51,7 +49,7 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
     slot = checkout.slot
     if not checkout.unsaved:
         (slot.reset if keep_ignored else slot.clear)(bench.commit)
-        slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, str(ROOM_OBJECTS))
+        slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, ROOM_OBJECTS)
     prompts = [_start(job, attempt, order, trouble) for attempt, (order, trouble) in zip(attempts, orders, strict=True)]
     for attempt, prompt in zip(attempts, prompts, strict=True):
         if prompt:
@@ -105,10 +103,10 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
     if isinstance(order, AgentOrder):
         prompt = order.prompt(trouble)
         task = Task(order.role, job.round, prompt, order.schema, order.contract, writes=attempt.writes)
-        call = KINDS[order.agent.kind].invoke(order.agent.profile, task, home=str(ROOM_HOME), model_url=MODEL_URL)
+        call = KINDS[order.agent.kind].invoke(order.agent.profile, task, home=ROOM_HOME, model_url=MODEL_URL)
         # Forge keeps what set-up put in the home. Every other agent has one of its own, so reviewers share nothing.
         home = home if attempt.writes else attempt.private_home
-        _furnish(home, call.files)
+        call.furnish(home)
     else:
         call = Invocation((*SHELL, order.command), {"CI": "true"}, b"", {}, ())
     room = Room(
@@ -134,13 +132,3 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
         bell=bells.path(bells.TASKS),
     )
     return prompt
-
-
-def _furnish(home: Path, files: dict[str, str]) -> None:
-    home.mkdir(parents=True, exist_ok=True)
-    # An earlier room may have left a link, or settings of its own, where these files go.
-    for top in {Path(name).parts[0] for name in files}:
-        remove(home / top)
-    for name, content in files.items():
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_text(content, encoding="utf-8")

@@ -75,4 +75,4 @@ def _back_off(job: Job, tries: list[Attempt]) -> None:
 
 
 def _last_trouble(tries: list[Attempt]) -> str:
-    return next((attempt.detail for attempt in reversed(tries) if attempt.started), "")
+    return tries[-1].detail if tries else ""

@@ -9,7 +9,7 @@ from trident.projects.models import Role
 
 
 def run_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Run:
-    run: Run | None = Run.objects.visible_to(actor).select_related("project", "version").filter(pk=pk).first()
+    run: Run | None = Run.objects.visible_to(actor).select_related("project", "version").filter(id=pk).first()
     if run is None:
         raise Http404(f"There is no run {pk}.")
     run.project.require(actor, role)

@@ -55,7 +55,7 @@ def cost_of(run: Run) -> dict[str, Any]:
     """`usd` sums the calls that reported a cost, and is None if none did. `unpriced_calls` counts the others."""
     return (
         run.attempts.exclude(agent_kind="")
-        .exclude(started=None)
+        .exclude(fault="not_started")
         .aggregate(
             calls=Count("pk"),
             unpriced_calls=Count("pk", filter=Q(cost_usd=None)),

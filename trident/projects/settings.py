@@ -1,19 +1,28 @@
 """What an admin sets for a project, and the part of it that a repository may set for itself."""
 
 import difflib
+import re
 import tomllib
 from typing import Annotated, Literal, Self
 
 import pydantic
 from django.core.exceptions import ValidationError
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic_core import PydanticCustomError
 
 from trident.vcs.mirror import Mirror
 
 POLICY_FILE = "trident.toml"
 
+
+def _runs_something(command: str) -> str:
+    if not re.search(r"^[ \t]*[^\s#]", command, re.MULTILINE):
+        raise PydanticCustomError("blank", "A check needs a command, or it would always pass")
+    return command
+
+
 Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
-CheckCommand = Annotated[Command, StringConstraints(strip_whitespace=True, min_length=1)]
+CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
 CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
 Gate = Literal["human", "auto"]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]

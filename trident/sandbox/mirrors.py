@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from trident.sandbox.addresses import Endpoint
@@ -24,6 +25,9 @@ USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
 QUERY = re.compile(r"\?[^\s,|]*")
 URL = re.compile(r"https?://[^\s,|]+")
 PATH = re.compile(r"(?:^|(?<=\s)|(?<=file://))/\S+")
+FILE_URL = re.compile(r"(?<=file://)/\S+")
+LINK_OUT_OF_INDEX = re.compile(r"""href=["']\.\./\.\./(\w[\w.-]*)/""")
+SAMPLED_PAGES = 10
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,9 @@ class Mirrors:
 
     def paths(self) -> list[Path]:
         """The certificate files and local package folders that the settings name."""
-        return [Path(path) for path in self._matches(PATH)]
+        named = [Path(path) for path in self._matches(PATH)]
+        indexes = [Path(path) for path in self._matches(FILE_URL)]
+        return [*named, *(folder for index in indexes for folder in _download_folders(index))]
 
     def pip_conf(self) -> str:
         return "[global]\n" + "".join(f"{key} = {value}\n" for key, value in self.pip.items())
@@ -62,6 +68,14 @@ class Mirrors:
         for settings in (self.variables, self.pip, self.npm):
             for value in settings.values():
                 yield from pattern.findall(value)
+
+
+def _download_folders(index: Path) -> set[Path]:
+    """A package index on disk keeps its files in a folder beside it, which only its pages name."""
+    pages = (page.read_text(errors="replace") for page in islice(index.glob("*/index.html"), SAMPLED_PAGES))
+    with suppress(OSError):
+        return {index.parent / name for page in pages for name in LINK_OUT_OF_INDEX.findall(page)}
+    return set()
 
 
 def _chosen(settings: Mapping[str, str], names: re.Pattern[str]) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """Running git through GitPython, with no hook or monitor of any repository."""
 
 import os
+import re
 import signal
 import subprocess
 from collections.abc import Collection, Mapping
@@ -52,6 +53,15 @@ def git(
 
 def text(data: bytes) -> str:
     return data.decode(errors="replace")
+
+
+def git_problem() -> str | None:
+    fix = f"Install git {'.'.join(map(str, OLDEST_VERSION))} or later."
+    try:
+        version = text(git("--version", env={}).stdout).strip()
+    except GitError:
+        return f"git was not found on PATH. {fix}"
+    return f"{version} is too old. {fix}" if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_VERSION else None
 
 
 def leave_the_callers_repository() -> None:

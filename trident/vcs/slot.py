@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from trident.vcs.folders import open_up, remove
+from trident.folders import open_up, remove
 from trident.vcs.git import GitError, text
 from trident.vcs.mirror import EMAIL, NAME, Mirror, object_format
 

@@ -6,10 +6,21 @@ from django.conf import settings
 from django.db import connection
 
 from trident.agents.kinds import KINDS
+from trident.jobs.launch import sandbox
 from trident.jobs.models import Attempt
 from trident.projects.keys import unseal
 from trident.projects.models import Agent
 from trident.sandbox.gateway import Grant, Model, serve
+from trident.sandbox.routes import Routes
+
+
+def room_problem() -> str | None:
+    """Why no agent could run on this host, with the fix."""
+    try:
+        Routes()
+    except ValueError as error:
+        return str(error)
+    return sandbox().problem()
 
 
 def run_gateway(ready: Callable[[], None]) -> None:
@@ -30,10 +41,10 @@ def grant_for(ticket: str) -> Grant | None:
         journal=attempt.process.journal,
         hosts=frozenset(attempt.job.project.allowed_hosts),
         public=attempt.trusted,
-        model=_model(attempt.agent) if attempt.agent else None,
+        model=model_of(attempt.agent) if attempt.agent else None,
     )
 
 
-def _model(agent: Agent) -> Model | None:
+def model_of(agent: Agent) -> Model | None:
     upstream = KINDS[agent.kind].upstream(agent.profile, unseal(agent.sealed_key) if agent.sealed_key else "")
     return Model(upstream.base_url, upstream.headers, upstream.paths) if upstream else None

@@ -14,10 +14,10 @@ from django.utils.module_loading import import_string
 from trident import health
 from trident.accounts.actions import OPERATOR, invite_first_admin
 from trident.boot import fail
-from trident.jobs.launch import sandbox
 from trident.locks import locked
+from trident.vcs.git import git_problem
 from trident.worker.cluster import run_cluster
-from trident.worker.grants import run_gateway
+from trident.worker.grants import room_problem, run_gateway
 from trident.worker.launcher import Launcher
 
 LOOPBACK = "127.0.0.1"
@@ -27,8 +27,8 @@ HANDOVER_SECONDS = 1.0
 
 def run_server(port: int) -> None:
     with _only_server(), _listen(port) as listener:
-        if problem := sandbox().problem():
-            fail(f"Agents cannot run here, because no sandbox can start. {problem}")
+        if problem := git_problem() or room_problem():
+            fail(f"Agents cannot run here. {problem}")
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
         settings.TRIDENT_HOME.address.write_text(address)
         secret = invite_first_admin(OPERATOR)

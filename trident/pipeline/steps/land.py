@@ -72,7 +72,8 @@ def _wait_for_turn(run: Run) -> None:
 
 
 def _message(run: Run) -> str:
-    return f"{run.contract.as_text().rstrip()}\n\nTrident-Run: {run.pk}\n"
+    _, block = run.contract.as_text().split("\n", 1)
+    return f"{run.contract.title}\n\n{block.strip()}\n\nTrident-Run: {run.pk}\n"
 
 
 def _landed(run: Run) -> Result:

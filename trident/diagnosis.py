@@ -1,0 +1,134 @@
+"""The trials behind `trident doctor`."""
+
+import shutil
+import sqlite3
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from cryptography.fernet import InvalidToken
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+
+from trident.agents.kinds import KINDS, Task
+from trident.agents.schemas import BuildResult
+from trident.boot import update_database
+from trident.jobs.launch import sandbox
+from trident.projects.models import Agent
+from trident.sandbox.gateway import Grant, serving
+from trident.sandbox.process import Process
+from trident.sandbox.room import MODEL_URL, ROOM_HOME, Room, RoomError
+from trident.vcs.git import git, git_problem, text
+from trident.worker.grants import model_of, room_problem
+
+GIGABYTE = 10**9
+AGENT_SECONDS = 120
+TRIAL_PROMPT = "This is a test of the connection. Use no tools. Give your result, with the summary “ok”."
+
+
+@dataclass(frozen=True)
+class Finding:
+    level: Literal["ok", "warning", "failure"]
+    text: str
+
+
+def examine() -> Iterator[tuple[str, Finding]]:
+    trials: dict[str, Callable[[], Finding]] = {"git": _git, "sandbox": _sandbox, "disk": _disk, "database": _database}
+    findings = {}
+    for subject, trial in trials.items():
+        findings[subject] = trial()
+        yield subject, findings[subject]
+    if any(finding.level == "failure" for finding in findings.values()):
+        yield "agents", Finding("warning", "They are tried once the failures above are put right.")
+        return
+    agents = list(Agent.objects.all())
+    if all(agent.scripted for agent in agents):
+        yield "agents", Finding("warning", "None is set up. Run `trident agent install`, then add one in Settings.")
+    for agent in agents:
+        yield f"agent {agent.label}", _agent(agent)
+
+
+def _git() -> Finding:
+    problem = git_problem()
+    return Finding("failure", problem) if problem else Finding("ok", text(git("--version", env={}).stdout).strip())
+
+
+def _sandbox() -> Finding:
+    problem = room_problem()
+    return Finding("failure", problem) if problem else Finding("ok", "A room starts.")
+
+
+def _disk() -> Finding:
+    root = settings.TRIDENT_HOME.root
+    try:
+        with tempfile.TemporaryFile(dir=root, buffering=0) as probe:
+            probe.write(b"probe")
+    except OSError as error:
+        return Finding("failure", f"Cannot write to {root}: {error.strerror}. Put that right, or set TRIDENT_HOME.")
+    free = shutil.disk_usage(root).free / GIGABYTE
+    said = f"{free:.1f} GB free in {root}."
+    if free < 2:
+        return Finding("failure" if free < 0.2 else "warning", f"{said} Free some, or move TRIDENT_HOME.")
+    return Finding("ok", said)
+
+
+def _database() -> Finding:
+    fix = f"Stop Trident, and restore {settings.TRIDENT_HOME.database} from a backup or correct its permissions."
+    try:
+        update_database()
+        with transaction.atomic(), connection.cursor() as cursor:  # The transaction takes the write lock.
+            (verdict,) = cursor.execute("PRAGMA quick_check(1)").fetchone()
+    except DatabaseError as error:
+        verdict = str(error)
+    if verdict != "ok":
+        return Finding("failure", f"{verdict}. {fix}")
+    return Finding("ok", f"SQLite {sqlite3.sqlite_version} is sound, writable and up to date.")
+
+
+def _agent(agent: Agent) -> Finding:
+    """A vendor's CLI makes one small model call. A command agent is only started, with no request to act on."""
+    if not agent.is_ready:
+        return Finding("failure", "It has no API key. Enter one in Settings.")
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        try:
+            process = _try(agent, Path(scratch))
+        except RoomError as error:
+            return Finding("failure", f"{error} Correct its command in Settings.")
+        except InvalidToken:
+            return Finding("failure", "Its key was encrypted with another secret_key. Enter it again in Settings.")
+        ending, output = process.ending(), process.output()
+    if ending.how == "not_started" or ending.code in (126, 127):
+        remedy = "Correct its command in Settings" + ("" if _is_command(agent) else ", or run `trident agent install`")
+        return Finding("failure", f"{ending.detail or output.stderr.strip()[-500:]} {remedy}.")
+    if _is_command(agent):
+        return Finding("ok", "It starts in the room.")
+    reply = KINDS[agent.kind].read(-1 if ending.code is None else ending.code, output.stdout, output.stderr)
+    if reply.fault:
+        return Finding("failure", f"{reply.fault.message} Check its key, model and base URL in Settings.")
+    return Finding("ok", "It answered a model call from inside the room.")
+
+
+def _try(agent: Agent, scratch: Path) -> Process:
+    tree, home, gateway = (scratch / name for name in ("tree", "home", "gateway"))
+    git("init", "--template=", tree, env={})
+    task = Task("doctor", 1, TRIAL_PROMPT, BuildResult, None, writes=False)
+    call = KINDS[agent.kind].invoke(agent.profile, task, home=ROOM_HOME, model_url=MODEL_URL)
+    call.furnish(home)
+    process = Process(scratch / "attempt")
+    grant = Grant(process.journal, frozenset(), public=False, model=model_of(agent))
+    room = Room(call.argv, tree, False, home, tree / ".git/objects", gateway, "doctor", call.env, call.read_only)
+    stdin, seconds = (b"", 2) if _is_command(agent) else (call.stdin, AGENT_SECONDS)
+    with serving(gateway, lambda ticket: grant):
+        process.start(
+            sandbox().wrap(room), stdin=stdin, deadline=seconds, marker=scratch / "end", bell=scratch / "bell"
+        )
+        while process.state() == "running":
+            time.sleep(0.02)
+    return process
+
+
+def _is_command(agent: Agent) -> bool:
+    return agent.kind == Agent.Kind.COMMAND
