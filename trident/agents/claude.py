@@ -52,7 +52,7 @@ class Claude:
             f"--max-turns={MAX_TURNS}",
             f"--model={profile.model or DEFAULT_MODEL}",
             f"--tools=Bash,Read,Grep,Glob{',Edit,Write' if task.writes else ''}",
-            f"--json-schema={json.dumps(task.schema.model_json_schema())}",
+            f"--json-schema={json.dumps(task.json_schema)}",
         )
         # A leading "/" would run as a command, even with slash commands disabled.
         prompt = f"Your task:\n\n{storable(task.prompt)}"

@@ -44,7 +44,7 @@ class Codex:
         prompt = storable(task.prompt)
         files = {
             ".codex/config.toml": config_toml(model_url, prompt),
-            ".codex/result.json": json.dumps(strict_schema(task.schema.model_json_schema())),
+            ".codex/result.json": json.dumps(strict_schema(task.json_schema)),
         }
         env = {"CODEX_HOME": f"{home}/.codex", "CODEX_API_KEY": DUMMY_KEY}
         return Invocation(argv, env, prompt.encode(), files, (_package(Path(profile.command[0])),))

@@ -18,7 +18,7 @@ class Command:
             "role": task.role,
             "round": task.round,
             "prompt": task.prompt,
-            "schema": task.schema.model_json_schema(),
+            "schema": task.json_schema,
             "contract": task.contract,
         }
         env = {"TRIDENT_MODEL_URL": model_url} if profile.base_url else {}

@@ -1,6 +1,7 @@
 """What the engine and a kind of agent hand to each other."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
@@ -35,6 +36,15 @@ class Task:
     schema: type[BaseModel]
     contract: dict[str, Any] | None
     writes: bool
+
+    @property
+    def json_schema(self) -> dict[str, Any]:
+        return _json_schema(self.schema)
+
+
+@cache
+def _json_schema(schema: type[BaseModel]) -> dict[str, Any]:
+    return schema.model_json_schema()
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
@@ -22,7 +23,7 @@ class Stale(Conflict):
 
 @contextmanager
 def change(
-    job: Job, event: str, data: Mapping[str, object] | None = None, *, actor: str = "", **fields: object
+    job: Job, event: str, data: Mapping[str, object] | None = None, *, actor: str = "", **fields: Any
 ) -> Iterator[None]:
     """In one transaction: compare and swap the job's epoch, set `fields`, run the body, write the event, and queue the
     job's next task. The body must start no process and make no network call."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from itertools import count
+from typing import Any
 
 from django.utils.text import slugify
 
@@ -43,7 +44,7 @@ def free_branch_name(run: Run, taken: Container[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def restack(run: Run, target: str, merge: Merge) -> dict[str, object]:
+def restack(run: Run, target: str, merge: Merge) -> dict[str, Any]:
     """The run's fields once its work stands on `target`."""
     head = run.project.mirror.commit(merge.tree, [run.head, target], f"Merge {run.project.base}\n")
     run.project.mirror.keep(f"refs/merges/{head}", head)
@@ -59,7 +60,7 @@ def take_in(run: Run, target: str, theirs: str) -> Result:
         merge = mirror.merge(run.head, theirs)
         head, conflicts = mirror.commit(merge.tree, [run.head, theirs], f"Merge {run.branch}\n"), merge.conflicts
     mirror.keep(f"refs/merges/{head}", head)
-    fields: dict[str, object] = {"head": head, "pushed": theirs, "conflicts": conflicts}
+    fields: dict[str, Any] = {"head": head, "pushed": theirs, "conflicts": conflicts}
     # They may have merged the target in, or rebased on it. Its commits are not part of the run's diff.
     base = mirror.merge_base(head, target)
     if base and base != run.start and (mirror.contains(base, run.start) or not mirror.contains(head, run.start)):
@@ -67,5 +68,5 @@ def take_in(run: Run, target: str, theirs: str) -> Result:
     return Result(Outcome.MOVED, fields=fields)
 
 
-def _based_on(run: Run, commit: str) -> dict[str, object]:
+def _based_on(run: Run, commit: str) -> dict[str, Any]:
     return {"start": commit, "policy": commit, "policy_body": Policy.at(run.project.mirror, commit).model_dump()}

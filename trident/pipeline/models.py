@@ -51,7 +51,7 @@ class Run(Job):
     candidate_on = models.CharField(max_length=64, blank=True)
     merge_commit = models.CharField(max_length=64, blank=True)
 
-    objects = OfProjects["Run"].as_manager()  # type: ignore[assignment,misc]
+    objects = OfProjects["Run"].as_manager()  # type: ignore[misc]
 
     @property
     def contract(self) -> Contract:

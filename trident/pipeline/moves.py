@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from django.db.models import Model
 
@@ -17,7 +18,7 @@ class Result:
 
     outcome: Outcome
     rows: Sequence[Model] = ()
-    fields: Mapping[str, object] = field(default_factory=dict)
+    fields: Mapping[str, Any] = field(default_factory=dict)
 
 
 def move(run: Run, result: Result) -> None:

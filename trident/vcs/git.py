@@ -31,7 +31,7 @@ def git(
     leave someone's repository half changed."""
     command = ["git", *INERT, *map(str, arguments)]
     try:
-        handle = Git(cwd or "/").execute(  # type: ignore[call-overload]
+        handle = Git(cwd or "/").execute(
             command,
             env=env,
             as_process=True,
@@ -40,7 +40,8 @@ def git(
         )
     except GitCommandNotFound as error:
         raise GitError(f"git could not be started: {error}") from None
-    process: subprocess.Popen[bytes] = handle.proc
+    process = handle.proc
+    assert process is not None
     try:
         out, err = process.communicate(stdin, timeout)
     except subprocess.TimeoutExpired:

@@ -11,7 +11,6 @@ from collections.abc import Callable
 from multiprocessing.connection import wait
 
 from django.conf import settings
-from django.db import connection
 from django_q.cluster import Sentinel
 
 from trident.vcs.mirror import Mirror
@@ -25,7 +24,7 @@ SWEEP_SECONDS = 1.0
 class CrashOnly(Sentinel):
     def __init__(self, broker: WakingBroker, ready: Callable[[], None]) -> None:
         self.ready = ready
-        super().__init__(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4(), broker)  # type: ignore[no-untyped-call]
+        super().__init__(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4(), broker)
 
     def guard(self) -> None:
         members = [member.sentinel for member in (*self.pool, self.monitor, self.pusher) if member]
@@ -38,7 +37,6 @@ class CrashOnly(Sentinel):
 
 
 def run_cluster(ready: Callable[[], None]) -> None:
-    connection.settings_dict["CONN_MAX_AGE"] = None
     for path in settings.TRIDENT_HOME.mirrors.iterdir():
         Mirror(path).clear_stale_locks()
     broker = WakingBroker()
