@@ -1,11 +1,13 @@
-from django.http import HttpResponse
-from django.urls import path
+from django.urls import include, path
 
-from trident import api
+from trident.api import api
 from trident.health import healthz
 
 urlpatterns = [
     path("healthz", healthz),
     path("api/v1/", api.urls),
-    path("welcome/<str:secret>", lambda request, secret: HttpResponse(), name="first_run"),
+    path("", include("trident.accounts.urls")),
+    path("", include("trident.projects.urls")),
+    path("", include("briefs.urls")),
+    path("", include("reviewqueue.urls")),
 ]

@@ -1,0 +1,21 @@
+"""A receipt, arranged as the merge card and the run page show it."""
+
+from typing import Any
+
+from trident.pipeline.models import Run
+from trident.pipeline.receipt import receipt_of
+
+
+def evidence_of(run: Run) -> dict[str, Any]:
+    """The receipt, with every reviewer's ruling under its fix."""
+    receipt = receipt_of(run)
+    rulings = [ruling | {"reviewer": each["reviewer"]} for each in receipt["reviews"] for ruling in each["fixes"]]
+    fixes = []
+    for fix in receipt["fixes"]:
+        its = [ruling for ruling in rulings if ruling["id"] == fix["id"]]
+        fixes.append(fix | {"rulings": its, "met": bool(its) and all(ruling["met"] for ruling in its)})
+    return receipt | {
+        "fixes": fixes,
+        "met": sum(fix["met"] for fix in fixes),
+        "failed_checks": sum(not check["passed"] for check in receipt["checks"]),
+    }

@@ -1,0 +1,54 @@
+"""The socket of one page. It only sends: every action is an ordinary request."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+
+from reviewqueue.live.feed import FEED, Watcher
+from reviewqueue.live.screens import Screen
+
+
+class ScreenConsumer(AsyncWebsocketConsumer):
+    def __init__(self, screen: Callable[..., Screen]) -> None:
+        super().__init__()
+        self._screen = screen
+        self._sender: asyncio.Task[None] | None = None
+
+    async def __call__(self, *arguments: Any) -> None:
+        try:
+            await super().__call__(*arguments)
+        finally:
+            if self._sender:
+                self._sender.cancel()
+
+    async def connect(self) -> None:
+        session = self.scope["cookies"].get(settings.SESSION_COOKIE_NAME, "")
+        if not self._is_own_page():
+            await self.close()
+            return
+        await self.accept()
+        watcher = Watcher(self._screen(**self.scope["url_route"]["kwargs"]), session)
+        self._sender = asyncio.create_task(self._send_changes(watcher))
+
+    def _is_own_page(self) -> bool:
+        """The port counts too: a browser sends the session's cookie from a page on any port of the same host."""
+        headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
+        origin = headers.get(b"origin", "")
+        return origin.partition("://")[2] == headers.get(b"host") or origin in settings.CSRF_TRUSTED_ORIGINS
+
+    async def _send_changes(self, watcher: Watcher) -> None:
+        """The first message holds every fragment, so a page that reconnects is as if loaded afresh."""
+        sent: Mapping[str, str] = {}
+        FEED.join(watcher)
+        try:
+            while await watcher.changed.wait() and not watcher.close_code:
+                watcher.changed.clear()
+                before, sent = sent, watcher.fragments
+                if news := [html for name, html in sent.items() if html != before.get(name)]:
+                    await self.send("".join(news))
+            await self.close(watcher.close_code)
+        finally:
+            FEED.leave(watcher)

@@ -1,0 +1,30 @@
+from typing import Any
+
+from channels.routing import URLRouter
+from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDenier
+from channels.sessions import CookieMiddleware
+from django.urls import re_path
+
+from reviewqueue.live.consumer import ScreenConsumer
+from reviewqueue.live.screens import QueueScreen, RunScreen
+
+
+def _queue(card: str) -> QueueScreen:
+    return QueueScreen(int(card))
+
+
+def _run(run: str, tab: str, attempt: str, commit: str) -> RunScreen:
+    return RunScreen(int(run), tab, int(attempt), commit)
+
+
+NUMBER, TAB = "[0-9]{1,18}", "|".join(RunScreen.PANES)
+
+ROUTES: dict[str, Any] = {
+    rf"^live/queue/(?P<card>{NUMBER})\Z": ScreenConsumer.as_asgi(screen=_queue),
+    rf"^live/runs/(?P<run>{NUMBER})/(?P<tab>{TAB})/(?P<attempt>{NUMBER})/(?P<commit>[0-9a-f]*)\Z": (
+        ScreenConsumer.as_asgi(screen=_run)
+    ),
+    "": WebsocketDenier.as_asgi(),
+}
+patterns: list[Any] = [re_path(pattern, consumer) for pattern, consumer in ROUTES.items()]
+sockets = AllowedHostsOriginValidator(CookieMiddleware(URLRouter(patterns)))

@@ -1,0 +1,1 @@
+"""The pages of the queue, of runs, and of the first minute."""

@@ -1,0 +1,37 @@
+// Small aids for forms. The server checks everything again.
+
+const root = document.documentElement;
+
+// A form that is on its way shows it, and the same button does not send it twice.
+document.addEventListener("submit", (event) => {
+  if (event.defaultPrevented || !event.submitter) return;
+  if (event.submitter.ariaBusy) event.preventDefault();
+  event.submitter.ariaBusy = "true";
+});
+
+addEventListener("pageshow", () => {
+  for (const button of document.querySelectorAll("[aria-busy]")) button.ariaBusy = null;
+});
+
+document.addEventListener("htmx:beforeRequest", () => root.classList.remove("request-failed"));
+for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+  document.addEventListener(failure, () => root.classList.add("request-failed"));
+}
+
+// Text over its field's limit in bytes is never sent, so it stays where it was typed.
+document.addEventListener("input", ({ target }) => {
+  const { limit, tooLarge } = target.dataset;
+  if (limit) target.setCustomValidity(new Blob([target.value]).size > limit ? tooLarge : "");
+});
+
+// A problem selects its line in the text.
+document.addEventListener("click", ({ target }) => {
+  const problem = target.closest("[data-line]");
+  if (!problem) return;
+  const field = document.getElementById(problem.getAttribute("aria-controls"));
+  const lines = field.value.split("\n");
+  const index = Math.min(problem.dataset.line, lines.length) - 1;
+  const start = lines.slice(0, index).reduce((sum, line) => sum + line.length + 1, 0);
+  field.setSelectionRange(start, start + lines[index].length);
+  field.focus();
+});

@@ -1,0 +1,114 @@
+import shlex
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import QueryDict
+
+from trident.accounts.forms import ActionForm, Text
+from trident.projects.models import Agent, Project
+from trident.projects.settings import Settings
+
+VERBATIM = {"autocapitalize": "none", "autocomplete": "off", "spellcheck": "false"}
+
+
+def _line(*, required: bool = False) -> forms.CharField:
+    return forms.CharField(required=required, widget=forms.TextInput(VERBATIM))
+
+
+def _lines() -> Text:
+    return Text(required=False, widget=forms.Textarea({"rows": 2, "class": "code", **VERBATIM}))
+
+
+class AgentForm(ActionForm):
+    name = _line(required=True)
+    kind = forms.ChoiceField(choices=Agent.Kind.choices)
+    command = _line()
+    vendor = _line()
+    model = _line()
+    base_url = _line()
+    # The server never sends a key back. After a refusal, htmx keeps the field that was typed in.
+    api_key = forms.CharField(
+        required=False, widget=forms.PasswordInput({"autocomplete": "new-password", "hx-preserve": True})
+    )
+    # The kinds whose key is to be taken from the server's environment. Only the chosen kind's counts.
+    take_key = forms.MultipleChoiceField(required=False, choices=Agent.Kind.choices)
+
+    def __init__(self, data: QueryDict | None, agent: Agent) -> None:
+        initial = {name: getattr(agent, name) for name in ("name", "kind", "vendor", "model", "base_url")}
+        super().__init__(data, initial=initial | {"command": shlex.join(agent.command)})
+
+    def clean_command(self) -> list[str]:
+        try:
+            return shlex.split(self.cleaned_data["command"])
+        except ValueError as error:
+            raise ValidationError(f"This is not a whole shell line: {str(error).lower()}.") from None
+
+
+class CommandsForm(ActionForm):
+    setup = _lines()
+    checks = _lines()
+
+    def clean_checks(self) -> dict[str, str]:
+        checks: dict[str, str] = {}
+        if "checks" not in self.changed_data:
+            return checks
+        for number, line in enumerate(self.cleaned_data["checks"].split("\n"), 1):
+            if not line.strip():
+                continue
+            name, _, command = (part.strip() for part in line.partition(": "))
+            if not (name and command):
+                raise ValidationError(f"Line {number}: write “name: command”, such as “tests: pytest”.")
+            if name in checks:
+                raise ValidationError(f"Line {number}: there is already a check named “{name}”.")
+            checks[name] = command
+        return checks
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Only what was edited, since the API can set what no field can spell. A blank is None, the default."""
+        edited = {name: self.cleaned_data[name] for name in self.changed_data if name in Settings.model_fields}
+        return {name: value if value == 0 else value or None for name, value in edited.items()}
+
+
+class NewProjectForm(CommandsForm):
+    name = _line(required=True)
+    source = _line(required=True)
+    base = _line()
+
+
+class SettingsForm(CommandsForm):
+    GATES = [("", "A person decides"), ("auto", "Automatic")]
+
+    test_one = _lines()
+    planner = forms.ChoiceField(required=False)
+    builder = forms.ChoiceField(required=False)
+    reviewers = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    plan_gate = forms.ChoiceField(required=False, choices=GATES)
+    merge_gate = forms.ChoiceField(required=False, choices=GATES)
+    max_rounds = forms.IntegerField(required=False)
+    max_parallel = forms.IntegerField(required=False)
+    deadline = forms.IntegerField(required=False)
+    silence = forms.IntegerField(required=False)
+    allowed_hosts = _lines()
+    hosts_shown = forms.CharField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, data: QueryDict | None, project: Project) -> None:
+        checks = "\n".join(f"{name}: {command}" for name, command in (project.settings.checks or {}).items())
+        hosts = "\n".join(project.allowed_hosts)
+        super().__init__(
+            data, initial=project.chosen | {"checks": checks, "allowed_hosts": hosts, "hosts_shown": hosts}
+        )
+        self.project = project
+        agents = [(agent.name, agent.label) for agent in Agent.objects.all()]
+        for name, field in self.fields.items():
+            if isinstance(field, forms.IntegerField):
+                field.widget.attrs["placeholder"] = Settings.model_fields[name].default
+            elif isinstance(field, forms.ChoiceField) and not field.choices:
+                field.choices = agents if name == "reviewers" else [("", "Default"), *agents]
+
+    @property
+    def hosts(self) -> set[str]:
+        """A host that set-up added while the page was open was not removed by anyone."""
+        unseen = set(self.project.allowed_hosts) - set(self.cleaned_data["hosts_shown"].split())
+        return unseen | set(self.cleaned_data["allowed_hosts"].split())
