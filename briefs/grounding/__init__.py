@@ -1,0 +1,9 @@
+"""Checks a brief against a repository at one commit. Plain Python: it needs no Django and no data folder."""
+
+from briefs.grounding.citation import Citation
+from briefs.grounding.limits import MAX_CITATIONS
+from briefs.grounding.quotes import Quote, QuoteStatus
+from briefs.grounding.repository import Repository
+from briefs.grounding.sections import Section
+
+__all__ = ["MAX_CITATIONS", "Citation", "Quote", "QuoteStatus", "Repository", "Section"]

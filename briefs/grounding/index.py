@@ -1,0 +1,52 @@
+"""Every word of a commit, and the files that define each name."""
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from briefs.grounding.conventions import CODE, TESTS
+from briefs.grounding.limits import MAX_DEFINITIONS, MAX_INDEXED_BYTES, MAX_WORDS, MB, kept
+from briefs.grounding.outline import Words, outlines, readable
+from briefs.grounding.spelling import Spellings
+from briefs.grounding.tree import extension_of, tree_at
+from trident.vcs.mirror import Mirror
+
+MAX_HOMES = 20
+
+
+@dataclass(frozen=True)
+class Index:
+    """`whole` is false if some code went unread, so that any word may be there."""
+
+    words: Words
+    homes: dict[str, tuple[str, ...]]
+    spellings: Spellings
+    whole: bool
+
+    def uses(self, word: str) -> bool:
+        return word in self.words or word in self.homes or not self.whole
+
+
+@kept(96 * MB, entries=6, weigh=lambda index: 4 * len(index.words.hashes) + 160 * len(index.homes))
+def index_at(mirror: Mirror, commit: str) -> Index:
+    tree = tree_at(mirror, commit)
+    paths = sorted((path for path in tree.paths if readable(tree, path)), key=_rank)
+    totals = accumulate(tree.files[path].size for path in paths)
+    paths = [path for path, total in zip(paths, totals, strict=True) if total <= MAX_INDEXED_BYTES]
+    read = dict(outlines(mirror, tree, paths))
+    words: set[int] = set()
+    homes: dict[str, tuple[str, ...]] = {}
+    unread = {path for path in tree.files if extension_of(path) in CODE}
+    for path in paths:
+        if len(words) > MAX_WORDS or len(homes) > MAX_DEFINITIONS:
+            break
+        unread.discard(path)
+        words.update(read[path].words.hashes)
+        home = (path,)
+        for name in set(read[path].names()):
+            if len(known := homes.get(name, ())) < MAX_HOMES:
+                homes[name] = known + home
+    return Index(Words(words), homes, Spellings(homes), whole=bool(paths) and not unread)
+
+
+def _rank(path: str) -> tuple[bool, bool]:
+    return extension_of(path) not in CODE, bool(TESTS.search(path))

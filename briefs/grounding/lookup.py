@@ -1,0 +1,44 @@
+"""One text's view of a commit. Each part is loaded when first needed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from briefs.grounding.history import History, history_at
+from briefs.grounding.ignores import Ignores, ignores_at
+from briefs.grounding.index import Index, index_at
+from briefs.grounding.limits import MAX_SEARCHES
+from briefs.grounding.outline import Outline, outlines
+from briefs.grounding.tree import Tree, tree_at
+from trident.vcs.mirror import Mirror
+
+
+@dataclass
+class Lookup:
+    mirror: Mirror
+    commit: str
+    searches: int = 0
+
+    def __post_init__(self) -> None:
+        self.tree: Tree = tree_at(self.mirror, self.commit)
+
+    @property
+    def index(self) -> Index:
+        return index_at(self.mirror, self.commit)
+
+    @property
+    def history(self) -> History:
+        return history_at(self.mirror, self.commit)
+
+    @property
+    def ignores(self) -> Ignores:
+        return ignores_at(self.mirror, self.commit)
+
+    def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
+        """Of the readable files among `paths`, in their order."""
+        read = dict(outlines(self.mirror, self.tree, paths))
+        return {path: read[path] for path in paths if path in read}
+
+    def may_search(self) -> bool:
+        """Counts a search for near matches, which costs a hundred times as much as finding a name."""
+        self.searches += 1
+        return self.searches <= MAX_SEARCHES

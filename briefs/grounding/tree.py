@@ -1,0 +1,123 @@
+"""The files and folders of one commit, found by name."""
+
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import LCSseq
+
+from briefs.grounding.limits import MAX_FILES, MAX_MENTION_LENGTH, MB, kept
+from briefs.grounding.spelling import Spellings
+from trident.vcs.git import text
+from trident.vcs.mirror import Mirror
+
+
+class Blob(NamedTuple):
+    id: str
+    size: int
+
+
+def name_of(path: str) -> str:
+    """The last part of a path. A folder keeps its slash."""
+    return path[path.rfind("/", 0, -1) + 1 :]
+
+
+def folder_of(path: str) -> str:
+    return path[: path.rfind("/", 0, -1) + 1]
+
+
+def extension_of(path: str) -> str:
+    stem, _, extension = name_of(path).rpartition(".")
+    return extension.lower() if stem and not path.endswith("/") else ""
+
+
+def folders_above(path: str) -> Iterator[str]:
+    while path := folder_of(path):
+        yield path
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).lower()
+
+
+class Tree:
+    """A folder's path ends in a slash. `links` are symbolic links and submodules, whose contents are unknown."""
+
+    def __init__(self, files: dict[str, Blob], links: set[str]) -> None:
+        self.files, self.links = files, links
+        self.folders = {folder for path in (*files, *links) for folder in folders_above(path)}
+        self.extensions = {extension_of(path) for path in files}
+        self.paths = sorted((*files, *links, *self.folders), key=lambda path: (path.count("/", 0, -1), len(path), path))
+        self._folded = [_folded(path) for path in self.paths]
+        self._names = [name_of(path) for path in self._folded]
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for position, name in enumerate(self._names):
+            self._by_name[name].append(position)
+        self._spellings = Spellings(self._by_name)
+        self.after_a_space = {name.rpartition(" ")[2] for name in self._by_name if " " in name}
+
+    def named(self, name: str) -> list[str]:
+        """Whatever has this name in any letter case, shallowest first."""
+        return [self.paths[position] for position in self._by_name.get(_folded(name), ())]
+
+    def ending(self, partial: str) -> list[str]:
+        """The paths that `partial` may stand for, shallowest first."""
+        if partial in self.files or partial in self.folders:
+            return [partial]
+        tail = "/" + unicodedata.normalize("NFC", partial)
+        return [
+            path for path in self.named(name_of(partial)) if unicodedata.normalize("NFC", f"/{path}").endswith(tail)
+        ]
+
+    def misspelt(self, name: str) -> list[str]:
+        return [path for near in self._spellings.near(_folded(name)) for path in self.named(near)]
+
+    def inside(self, folder: str) -> list[str]:
+        depth = folder.count("/")
+        return [path for path in self.paths if path.startswith(folder) and path.count("/", 0, -1) == depth]
+
+    def complete(self, typed: str, limit: int) -> list[str]:
+        if len(typed) > MAX_MENTION_LENGTH:
+            return []
+        typed = _folded(typed.strip().replace("\\", "/").removeprefix("./").lstrip("/"))
+        chosen: dict[int, None] = {}
+        for position in self._completions(typed, limit):
+            if len(chosen) >= limit:
+                break
+            if not (typed.endswith("/") and self._folded[position] == typed):
+                chosen[position] = None
+        return [self.paths[position] for position in chosen]
+
+    def _completions(self, typed: str, limit: int) -> Iterator[int]:
+        yield from (position for position, path in enumerate(self._folded) if path.startswith(typed))
+        yield from (position for position, name in enumerate(self._names) if name.startswith(typed))
+        yield from (position for position, name in enumerate(self._names) if typed in name)
+        yield from (position for position, path in enumerate(self._folded) if typed in path)
+        if len(typed) < 3:
+            return
+        if "/" not in typed:
+            yield from (position for near in self._spellings.near(typed) for position in self._by_name[near])
+        # First the paths that hold all the typed letters in order, then those that lack one.
+        cutoff = len(typed) - (len(typed) > 5)
+        matches = process.extract(typed, self._folded, scorer=LCSseq.similarity, score_cutoff=cutoff, limit=limit * 25)
+        matches.sort(key=lambda match: (-match[1], -LCSseq.similarity(typed, self._names[match[2]]), len(match[0])))
+        yield from islice((position for _, _, position in matches), limit)
+
+
+@kept(96 * MB, entries=8, weigh=lambda tree: 700 * len(tree.paths))
+def tree_at(mirror: Mirror, commit: str) -> Tree:
+    """Empty for a commit with too many files."""
+    listing = mirror.run("ls-tree", "-r", "-z", "--long", commit).stdout
+    files, links = {}, set()
+    if listing.count(b"\0") <= MAX_FILES:
+        for row in text(listing).split("\0")[:-1]:
+            details, _, path = row.partition("\t")
+            mode, _, blob, size = details.split()
+            if mode.startswith("100") and size.isdigit():
+                files[path] = Blob(blob, int(size))
+            else:
+                links.add(path)
+    return Tree(files, links)
