@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -5,34 +6,43 @@ from typing import Any
 from django.http import HttpRequest
 from ninja import Router, Status
 
-from briefs.block import InvalidBrief, TooLarge, contract_from
+from briefs.actions import revise_text, submit_text
+from briefs.block import InvalidBrief, TooLarge
 from trident.http import Bearer, Body, granted
-from trident.pipeline.actions import start_run
+from trident.pipeline.lookup import run_for
+from trident.pipeline.models import Run
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
 
 router = Router()
+ANSWERS = {frozenset({200, 201, 413, 422}): dict[str, Any]}
 
 
-class RunBody(Body):
+class BriefBody(Body):
     brief: str
+
+
+class RunBody(BriefBody):
     after: list[int] | None = None
 
 
-@router.post(
-    "/projects/{name}/runs",
-    auth=Bearer(partial(project_for, role=Role.AUTHOR)),
-    response={frozenset({201, 413, 422}): dict[str, Any]},
-)
+@router.post("/projects/{name}/runs", auth=Bearer(partial(project_for, role=Role.AUTHOR)), response=ANSWERS)
 def submit(request: HttpRequest, name: str, body: RunBody) -> Status[dict[str, Any]]:
-    actor, project = granted(request)
     if body.after:
         return Status(422, {"detail": "after: runs cannot depend on one another yet."})
+    return _answer(201, lambda: submit_text(*granted(request), body.brief, request.headers.get("Idempotency-Key", "")))
+
+
+@router.put("/runs/{int:pk}/brief", auth=Bearer(partial(run_for, role=Role.AUTHOR)), response=ANSWERS)
+def revise(request: HttpRequest, pk: int, body: BriefBody) -> Status[dict[str, Any]]:
+    return _answer(200, lambda: revise_text(*granted(request), body.brief))
+
+
+def _answer(status: int, act: Callable[[], Run]) -> Status[dict[str, Any]]:
     try:
-        contract = contract_from(body.brief)
+        run = act()
     except TooLarge as error:
         return Status(413, {"detail": str(error)})
     except InvalidBrief as error:
         return Status(422, {"detail": str(error), "problems": [asdict(problem) for problem in error.problems]})
-    run = start_run(actor, project, contract, source=body.brief, key=request.headers.get("Idempotency-Key", ""))
-    return Status(201, {"id": run.pk, "state": run.status})
+    return Status(status, {"id": run.pk, "state": run.status})

@@ -12,7 +12,7 @@ import time
 
 script, signals = json.loads(sys.argv[1]), sys.argv[2]
 request = json.load(sys.stdin)
-role, fixes = request["role"], [fix["id"] for fix in request["contract"]["fixes"]]
+role, fixes = request["role"], [fix["id"] for fix in (request["contract"] or {}).get("fixes", [])]
 moves = script.get(f"{role}:{request['round']}", script.get(role, []))
 moves = moves if isinstance(moves, list) else [moves]
 default = {"sh": f"echo round {request['round']} >> work.txt"} if role in ("build", "fix") else {}
@@ -29,6 +29,14 @@ if "hang" in move:
 os.system(move.get("then", ":"))
 smallest = {
     "plan": {"summary": "The plan.", "steps": [{"text": "Do it.", "fixes": fixes, "files": ["work.txt"]}]},
+    "draft": {
+        "title": "Record the work",
+        "spec": "The work is recorded.",
+        "current": "`README.md` is all there is.",
+        "gaps": [{"id": "G1", "text": "There is no record."}],
+        "fixes": [{"id": "F1", "text": "Write a line to work.txt for each round.", "gaps": ["G1"]}],
+        "out_of_scope": [],
+    },
     "review": {"fixes": [{"id": fix, "met": True, "evidence": "Seen."} for fix in fixes], "findings": []},
 }.get(role, {"summary": "Built."})
 print(move.get("raw", json.dumps(smallest | move.get("result", {}))))

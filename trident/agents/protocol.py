@@ -1,5 +1,6 @@
 """What the engine and a kind of agent hand to each other."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -57,14 +58,15 @@ class Invocation:
     files: dict[str, str]
     read_only: tuple[Path, ...]
 
-    def furnish(self, home: Path) -> None:
+    def furnish(self, home: Path, attachments: Mapping[str, bytes] | None = None) -> None:
+        files = {name: content.encode() for name, content in self.files.items()} | dict(attachments or {})
         home.mkdir(parents=True, exist_ok=True)
         # An earlier room may have left a link, or settings of its own, where these files go.
-        for top in {Path(name).parts[0] for name in self.files}:
+        for top in {Path(name).parts[0] for name in files}:
             remove(home / top)
-        for name, content in self.files.items():
+        for name, content in files.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
-            (home / name).write_text(content, encoding="utf-8")
+            (home / name).write_bytes(content)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, StrictBool, ValidationError, ValidationInfo, field_validator, model_validator
 
+from trident.agents.block import Block
 from trident.agents.text import shorten, storable
 
 MAX_RESULT_BYTES = 256 * 1024
@@ -19,9 +20,9 @@ class Malformed(ValueError):
     """An agent's answer is not a valid result, so it says nothing about the work."""
 
 
-def _refuse_unknown(named: Iterable[str], info: ValidationInfo) -> None:
-    # Without a context, a stored result is being loaded again.
-    if info.context is not None and (unknown := sorted(set(named) - set(info.context))):
+def _refuse_unknown(named: Iterable[str], known: Iterable[str] | None) -> None:
+    # With nothing known, a stored result is being loaded again.
+    if known is not None and (unknown := sorted(set(named) - set(known))):
         raise ValueError(f"the contract has no fix {', '.join(unknown)}")
 
 
@@ -51,12 +52,18 @@ class PlanResult(BaseModel):
         description="Only what neither the contract nor the code settles, and whose answer would change the plan. "
         "Any question stops the work until a person answers, so this is usually empty.",
     )
+    contract: Block | None = Field(
+        default=None,
+        description="Usually null. A tighter contract, whole, when the one you were given is wrong about the code or "
+        "too vague to build and test. Your steps then name its fixes. It needs a person's approval.",
+    )
 
     @model_validator(mode="after")
     def _plans_or_asks(self, info: ValidationInfo) -> Self:
         if not self.steps and not self.questions:
             raise ValueError("a plan needs steps or questions")
-        _refuse_unknown((fix for step in self.steps for fix in step.fixes), info)
+        known = [fix.id for fix in self.contract.fixes] if self.contract else info.context
+        _refuse_unknown((fix for step in self.steps for fix in step.fixes), known)
         return self
 
 
@@ -78,7 +85,7 @@ class BuildResult(BaseModel):
 
     @model_validator(mode="after")
     def _proves_known_fixes(self, info: ValidationInfo) -> Self:
-        _refuse_unknown((proof.fix for proof in self.proofs), info)
+        _refuse_unknown((proof.fix for proof in self.proofs), info.context)
         return self
 
 
@@ -124,7 +131,7 @@ class ReviewResult(BaseModel):
     @model_validator(mode="after")
     def _rules_on_every_fix_once(self, info: ValidationInfo) -> Self:
         rulings = Counter(ruling.id for ruling in self.fixes)
-        _refuse_unknown(rulings, info)
+        _refuse_unknown(rulings, info.context)
         if repeated := [fix for fix, count in rulings.items() if count > 1]:
             raise ValueError(f"more than one ruling on {', '.join(repeated)}")
         if missing := [fix for fix in info.context or () if fix not in rulings]:

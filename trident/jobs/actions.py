@@ -9,7 +9,7 @@ from trident.agents.text import storable
 from trident.errors import Conflict
 from trident.jobs.models import Action, Attempt, Decision, Hold, Job
 from trident.jobs.state import change
-from trident.jobs.waiting import WAITING_FOR, set_hold
+from trident.jobs.waiting import WAITING_FOR, set_hold, withdraw
 from trident.projects.models import Role
 
 MAX_MESSAGE = 20_000
@@ -60,21 +60,16 @@ def stop(actor: User, job: Job) -> None:
     job = _current(actor, job.pk)
     if job.state == Job.State.STOPPED:
         return
-    if job.state == Job.State.FINISHED:
-        raise Conflict("It has already finished.")
-    if job.committing:
-        raise Conflict("It is being merged at this moment, which cannot be stopped.")
+    require_unfinished(job)
     with change(job, "stopped", actor=actor.username, state=Job.State.STOPPED):
-        job.decisions.filter(state__in=Decision.PENDING).update(state=Decision.State.WITHDRAWN)
-        job.holds.all().delete()
+        withdraw(job)
 
 
 @transaction.atomic
 def resume(actor: User, job: Job) -> None:
     """Undo a stop, or put a parked decision back in the queue."""
     job = _current(actor, job.pk)
-    if job.state == Job.State.FINISHED:
-        raise Conflict("It has already finished.")
+    require_unfinished(job)
     if job.state == Job.State.STOPPED:
         with change(job, "resumed", actor=actor.username, state=Job.State.ACTIVE, faults=0):
             _start_afresh(job)
@@ -86,9 +81,18 @@ def resume(actor: User, job: Job) -> None:
             set_hold(job, Hold.Kind.DECISION, WAITING_FOR[Decision.Kind(parked.kind)])
 
 
+def require_unfinished(job: Job) -> None:
+    if job.state == Job.State.FINISHED:
+        raise Conflict("It has already finished.")
+    if job.committing:
+        raise Conflict("It is being merged at this moment, so it is too late.")
+
+
 def _current(actor: User, job_id: int) -> Job:
     job = Job.objects.select_for_update(of=["self"]).select_related("project").get(pk=job_id)
-    job.project.require(actor, Role.MAINTAINER)
+    # A run is the project's, but a job that only helps its author is theirs to stop.
+    own = job.kind != Job.RUN and job.author_id == actor.pk
+    job.project.require(actor, Role.AUTHOR if own else Role.MAINTAINER)
     return job
 
 

@@ -15,9 +15,9 @@ from django.utils.module_loading import import_string
 from trident.agents.text import storable
 from trident.jobs.collect import collect
 from trident.jobs.launch import no_room_for
-from trident.jobs.models import Attempt, Checkout, Decision, Hold, Job
+from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.state import Stale, advancing, change, wake
-from trident.jobs.waiting import NotYet, Stuck, next_try, open_decision, set_hold
+from trident.jobs.waiting import NotYet, Stuck, ask_for_help, next_try, set_hold
 from trident.locks import locked
 from trident.remotes.remote import Refused, RemoteError
 from trident.vcs.git import GitError
@@ -33,6 +33,7 @@ class JobKind(Generic[J]):
     load: Callable[[int], J]
     # Changes the job, or raises NotYet or Stuck.
     take_step: Callable[[J], None]
+    give_up: Callable[[J, Stuck], None] = ask_for_help
 
 
 def advance(job_id: int) -> None:
@@ -59,7 +60,7 @@ def _tick(kind: JobKind[Job], job: Job) -> None:
     except Stale:
         raise
     except Exception as error:
-        _fail(job, error)
+        _fail(kind, job, error)
     if job.epoch != epoch or job.state != Job.State.ACTIVE:
         _make_way(job)
 
@@ -88,13 +89,13 @@ def _collect_ended(job: Job) -> bool:
             collect(job, attempt)
             continue
         running = True
-        if job.state != Job.State.ACTIVE:
+        if not job.wants(attempt):
             attempt.process.stop()
     return running
 
 
-def _fail(job: Job, error: Exception) -> None:
-    """Trident's own work failed. That costs no round: it is tried again, and then a person is asked."""
+def _fail(kind: JobKind[Job], job: Job, error: Exception) -> None:
+    """Trident's own work failed. That costs no round: it is tried again, and then given up."""
     if job.state != Job.State.ACTIVE or job.holds.filter(kind__in=Hold.FOR_PEOPLE).exists():
         raise error
     if isinstance(error, Refused):
@@ -110,7 +111,7 @@ def _fail(job: Job, error: Exception) -> None:
                 set_hold(job, Hold.Kind.BACKOFF, f"Will try again shortly. {reason}", due)
             return
         error = Stuck("breakdown", f"The {job.step} step failed {job.faults + 1} times.", reason)
-    open_decision(job, Decision.Kind.STUCK, error.subject)
+    kind.give_up(job, error)
 
 
 def _make_way(job: Job) -> None:

@@ -66,7 +66,11 @@ def _judge(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Ho
     if attempt.agent_kind:
         _read_reply(attempt, ending, output)
     if ending.how == "stopped":
-        attempt.state, attempt.fault, attempt.detail = Attempt.State.STOPPED, "", "A person stopped it."
+        attempt.state, attempt.fault, attempt.detail = (
+            Attempt.State.STOPPED,
+            "",
+            "A person stopped it, or changed the contract.",
+        )
     elif ending.how in ("deadline", "silence") and attempt.role == Attempt.CHECK:
         # A check that hangs has failed: the change may well be why.
         attempt.exit_code, attempt.detail = None, cut_short[ending.how]

@@ -58,12 +58,14 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
 
 def no_room_for(job: Job) -> str:
     """Why the job cannot start a process now, if it cannot."""
-    at_work = list(Attempt.objects.filter(state=Attempt.State.RUNNING).values_list("job", "job__project", "host"))
+    facts = ("job", "host", "job__project", "job__kind")
+    at_work = list(Attempt.objects.filter(state=Attempt.State.RUNNING).values_list(*facts))
     limit = job.project.settings.max_parallel
-    if len({other for other, project, _ in at_work if project == job.project_id}) >= limit:
+    runs = {other for other, _, project, kind in at_work if (project, kind) == (job.project_id, Job.RUN)}
+    if job.kind == Job.RUN and len(runs) >= limit:
         return f"Waiting for a free place: {job.project.name} works on {limit} at a time (max_parallel)."
     limit = settings.TRIDENT_MAX_PARALLEL
-    if len({other for other, _, host in at_work if host == HOST}) >= limit:
+    if len({other for other, host, _, _ in at_work if host == HOST}) >= limit:
         return f"Waiting for a free place: this host works on {limit} at a time (TRIDENT_MAX_PARALLEL)."
     return ""
 
@@ -82,6 +84,7 @@ def _row(job: Job, bench: Bench, checkout: Checkout, order: Order) -> Attempt:
         key=order.key,
         role=order.role,
         round=job.round,
+        turn=job.turn,
         commit=bench.commit,
         host=HOST,
         checkout=checkout,
@@ -106,7 +109,7 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
         call = KINDS[order.agent.kind].invoke(order.agent.profile, task, home=ROOM_HOME, model_url=MODEL_URL)
         # Forge keeps what set-up put in the home. Every other agent has one of its own, so reviewers share nothing.
         home = home if attempt.writes else attempt.private_home
-        call.furnish(home)
+        call.furnish(home, order.files())
     else:
         call = Invocation((*SHELL, order.command), {"CI": "true"}, b"", {}, ())
     room = Room(

@@ -29,6 +29,8 @@ class Job(models.Model):
         STOPPED = "stopped"
         FINISHED = "finished"
 
+    RUN = "run"
+
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=40)
     title = models.TextField()
@@ -53,6 +55,9 @@ class Job(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["state", "changed"])]
+
+    def wants(self, attempt: "Attempt") -> bool:
+        return self.state == self.State.ACTIVE and attempt.turn == self.turn
 
     def is_at_work_on(self, step: str) -> bool:
         return self.state == self.State.ACTIVE and self.step == step and not self.holds.exists()
@@ -106,6 +111,8 @@ class Attempt(models.Model):
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
     agent_kind = models.CharField(max_length=20, blank=True)
     round = models.PositiveIntegerField()
+    # Once the job has moved on from this turn, the attempt is no longer wanted.
+    turn = models.PositiveIntegerField()
     commit = models.CharField(max_length=64)
     host = models.CharField(max_length=200)
     checkout = models.ForeignKey(Checkout, models.PROTECT, related_name="+")

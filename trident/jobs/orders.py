@@ -1,7 +1,7 @@
 """What a step asks for: a bench to work at, and the processes to run there."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from pydantic import BaseModel
@@ -43,6 +43,8 @@ class AgentOrder:
     prompt: Callable[[str], str]
     contract: dict[str, object] | None = None
     fix_ids: tuple[str, ...] = ()
+    # Files for the agent's home, by relative path.
+    files: Callable[[], Mapping[str, bytes]] = dict
 
 
 @dataclass(frozen=True)

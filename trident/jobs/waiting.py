@@ -37,7 +37,7 @@ def ask(job: Job, kind: Decision.Kind, subject: Mapping[str, object], *, approve
         if decision.subject == subject:
             return decision
     if not approved_by_policy_of:
-        open_decision(job, kind, subject)
+        _open(job, kind, subject)
         raise NotYet
     with change(job, "decided", {"kind": kind, "action": Action.APPROVE, "automatic": True}):
         return job.decisions.create(
@@ -53,7 +53,11 @@ def ask(job: Job, kind: Decision.Kind, subject: Mapping[str, object], *, approve
         )
 
 
-def open_decision(job: Job, kind: Decision.Kind, subject: Mapping[str, object]) -> None:
+def ask_for_help(job: Job, stuck: Stuck) -> None:
+    _open(job, Decision.Kind.STUCK, stuck.subject)
+
+
+def _open(job: Job, kind: Decision.Kind, subject: Mapping[str, object]) -> None:
     with change(job, "asked", {"kind": kind}):
         job.decisions.create(project_id=job.project_id, kind=kind, turn=job.turn, subject=subject)
         set_hold(job, Hold.Kind.DECISION, WAITING_FOR[kind])
@@ -70,6 +74,12 @@ def wait(
 def set_hold(job: Job, kind: Hold.Kind, reason: str, until: datetime | None = None) -> None:
     job.holds.all().delete()
     job.holds.create(kind=kind, reason=reason, until=until)
+
+
+def withdraw(job: Job) -> None:
+    """Whatever the job was waiting for no longer matters."""
+    job.decisions.filter(state__in=Decision.PENDING).update(state=Decision.State.WITHDRAWN)
+    job.holds.all().delete()
 
 
 def next_try(failures: int, last: datetime) -> datetime | None:

@@ -1,36 +1,65 @@
-"""Starting a run."""
+"""Starting a run, and changing its course."""
+
+from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from trident.accounts.models import User
 from trident.errors import Conflict
+from trident.jobs.actions import require_unfinished
 from trident.jobs.state import announce
+from trident.jobs.waiting import withdraw
 from trident.pipeline.contract import Contract
-from trident.pipeline.models import ContractVersion, Run, Submission
-from trident.pipeline.table import Step
+from trident.pipeline.models import Run, Submission
+from trident.pipeline.moves import Result, move
+from trident.pipeline.table import Outcome, Step
 from trident.projects.crew import Crew
 from trident.projects.models import Project, Role
 
 MAX_KEY = 255
 
 
-def start_run(actor: User, project: Project, contract: Contract, *, source: str, key: str = "") -> Run:
+@transaction.atomic
+def start_run(
+    actor: User, project: Project, contract: Contract, *, source: str, key: str = "", attachments: Collection[int] = ()
+) -> Run:
     """Given the same `key` again, returns the run that the first call started."""
     project.require(actor, Role.AUTHOR)
     if len(key) > MAX_KEY or not key.isprintable():
         raise ValidationError(f"An idempotency key is at most {MAX_KEY} printable characters.")
-    body = contract.model_dump(mode="json")
-    with transaction.atomic():
-        if key and (earlier := Run.objects.filter(submission__project=project, submission__key=key).first()):
-            if earlier.contracts.get(number=1).body != body:
-                raise Conflict(f"This idempotency key started run {earlier.pk}, from another brief.")
-            return earlier
-        Crew.of(project.settings)
-        run = Run.objects.create(project=project, kind="run", title=contract.title, author_id=actor.pk, step=Step.PLAN)
-        run.version = ContractVersion.objects.create(run=run, body=body, source=source)
-        run.save(update_fields=["version"])
-        if key:
-            Submission.objects.create(project=project, key=key, run=run)
-        announce(run.pk, "submitted", actor=actor.username)
+    if key and (earlier := Run.objects.filter(submission__project=project, submission__key=key).first()):
+        if earlier.contracts.get(number=1).content != contract:
+            raise Conflict(f"This idempotency key started run {earlier.pk}, from another brief.")
+        return earlier
+    Crew.of(project.settings)
+    run = Run.objects.create(project=project, kind=Run.RUN, title=contract.title, author_id=actor.pk, step=Step.PLAN)
+    run.version = run.next_version(contract, source, actor.username)
+    run.version.save()
+    run.version.attachments.add(*attachments)
+    run.save(update_fields=["version"])
+    if key:
+        Submission.objects.create(project=project, key=key, run=run)
+    announce(run.pk, "submitted", actor=actor.username)
+    return run
+
+
+@transaction.atomic
+def revise_run(actor: User, run: Run, contract: Contract, *, source: str, attachments: Collection[int] = ()) -> Run:
+    """A new version of the contract. It ends the attempts under way, voids the reviews and any open decision, and needs
+    a new plan. The work is kept, and a stopped run stays stopped."""
+    run = Run.objects.select_for_update(of=["self"]).select_related("project", "version").get(pk=run.pk)
+    run.project.require(actor, Role.AUTHOR)
+    assert run.version is not None
+    if contract == run.contract and set(attachments) == set(run.version.attachments.values_list("pk", flat=True)):
+        return run
+    require_unfinished(run)
+    version = run.next_version(contract, source, actor.username)
+    version.save()
+    version.attachments.set(attachments)
+    withdraw(run)
+    # The build that follows is a round of its own, and the person has allowed it.
+    more = int(run.head != run.start and run.step not in (Step.PLAN, Step.QUESTION, Step.PLAN_GATE))
+    rounds = {"round": run.round + more, "extra_rounds": run.extra_rounds + more}
+    move(run, Result(Outcome.REVISED, fields={"version": version, "title": contract.title, **rounds}), actor.username)
     return run

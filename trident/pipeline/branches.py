@@ -11,6 +11,7 @@ from trident.jobs.waiting import Stuck
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome
+from trident.projects.actions import note_tip
 from trident.projects.settings import Policy
 from trident.vcs.mirror import Merge
 
@@ -23,6 +24,7 @@ def look(run: Run) -> tuple[str, str]:
     tips = run.project.remote.tips(base, *filter(None, [run.branch]))
     if base not in tips:
         raise Stuck("target", f"The target branch {base} is gone from {run.project.source}. Put it back, then retry.")
+    note_tip(run.project, tips[base])
     return tips[base], tips.get(run.branch, "")
 
 

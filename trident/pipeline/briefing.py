@@ -1,6 +1,7 @@
 """What each agent is told about a run."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
 from pathlib import PurePosixPath
 
 from pydantic import BaseModel
@@ -8,8 +9,10 @@ from pydantic import BaseModel
 from trident.agents.prompt import render
 from trident.jobs.models import Attempt, Decision
 from trident.jobs.orders import AgentOrder
-from trident.pipeline.models import Run
+from trident.pipeline.models import Attachment, Run
 from trident.projects.models import Agent
+from trident.sandbox.room import ROOM_HOME
+from trident.vcs.mirror import Mirror
 
 INSTRUCTION_FILES = ("AGENTS.md", "CLAUDE.md")
 MAX_INSTRUCTIONS = 100_000
@@ -20,12 +23,15 @@ def order(
     run: Run, role: str, agent: Agent, schema: type[BaseModel], key: str, facts: Callable[[], Mapping[str, object]]
 ) -> AgentOrder:
     """`facts` fill the role's template, and are gathered only if the agent is really started."""
+    assert run.version is not None
+    images = cache(partial(files_of, run.version.attachments.all()))
     return AgentOrder(
         key=key,
         role=role,
         agent=agent,
         schema=schema,
-        prompt=lambda trouble: render(role, {**facts(), "trouble": trouble}),
+        prompt=lambda trouble: render(role, {**facts(), "trouble": trouble, "images": places_of(images())}),
+        files=images,
         contract=run.contract.model_dump(mode="json"),
         fix_ids=tuple(fix.id for fix in run.contract.fixes),
     )
@@ -38,14 +44,28 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
     return {
         "contract": run.contract.as_text(),
         "house_rules": rules if isinstance(rules, str) else "\n".join(f"- {rule}" for rule in rules),
-        "instructions": _instructions(run, [*planned, *touched]),
+        "instructions": instructions_at(run.project.mirror, run.policy, [*planned, *touched]),
         "setup": commands.setup,
         "checks": "\n".join(f"{name}: {command}" for name, command in (commands.checks or {}).items()),
-        "plan": plan and render("plan_text", {"plan": plan.content}),
+        "plan": plan and render("plan_text", {"plan": plan.content, "proposed": plan.proposal_id != run.version_id}),
         "words": run.decisions.filter(state=Decision.State.SETTLED).exclude(message=""),
         "start": run.start,
         "round": run.round,
+        "has_work": run.head != run.start,
+        "version": run.version,
     }
+
+
+def files_of(attachments: Iterable[Attachment]) -> dict[str, bytes]:
+    """By their paths in the agent's home."""
+    return {
+        f"attachments/{number}.{each.media_type.removeprefix('image/')}": bytes(each.content)
+        for number, each in enumerate(attachments, 1)
+    }
+
+
+def places_of(files: Iterable[str]) -> list[str]:
+    return [f"{ROOM_HOME}/{name}" for name in files]
 
 
 def forges_report(run: Run) -> str:
@@ -53,7 +73,7 @@ def forges_report(run: Run) -> str:
     return str(reports.values_list("result__summary", flat=True).last() or "")
 
 
-def _instructions(run: Run, paths: list[str]) -> list[tuple[str, str]]:
+def instructions_at(mirror: Mirror, commit: str, paths: Iterable[str] = ()) -> list[tuple[str, str]]:
     """The instruction files that a CLI would load for these paths, from the target branch and not from the change."""
     folders = sorted({PurePosixPath(), *(folder for path in paths for folder in PurePosixPath(path).parents)})
     names = [
@@ -61,7 +81,7 @@ def _instructions(run: Run, paths: list[str]) -> list[tuple[str, str]]:
         *(str(folder / name) for folder in folders[:MAX_FOLDERS] for name in INSTRUCTION_FILES),
     ]
     # One file is often a link to the other, or a copy of it.
-    by_content = {content: name for name, content in run.project.mirror.read(run.policy, names).items()}
+    by_content = {content: name for name, content in mirror.read(commit, names).items()}
     texts = [(name, content.decode("utf-8-sig", errors="replace")) for content, name in by_content.items()]
     cut = "\n[The rest is cut. Read it in the repository.]"
     return [(name, text[:MAX_INSTRUCTIONS] + cut if len(text) > MAX_INSTRUCTIONS else text) for name, text in texts]

@@ -13,16 +13,43 @@ from trident.projects.settings import Policy
 E = TypeVar("E", bound="Evidence")
 
 
+class Attachment(models.Model):
+    """A screenshot that goes to the agents. It never changes, so briefs and contracts share it."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=200)
+    # Found from the content, never taken from the upload.
+    media_type = models.CharField(max_length=40)
+    content = models.BinaryField()
+
+    objects = OfProjects["Attachment"].as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+
+
 class ContractVersion(models.Model):
     run = models.ForeignKey("Run", models.CASCADE, related_name="contracts")
     number = models.PositiveIntegerField(default=1)
     body = models.JSONField()
     # The brief as it was typed.
     source = models.TextField()
+    attachments = models.ManyToManyField(Attachment, related_name="+")
+    # The version that this one changes.
+    previous = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+    # An account's name, or the label of the planner that proposed it.
+    written_by = models.CharField(max_length=200)
     created = models.DateTimeField(auto_now_add=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "number"], name="one_contract_per_number")]
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        """A new version begins with the attachments of the one that it changes."""
+        adding = self._state.adding
+        super().save(*args, **kwargs)
+        if adding and self.previous:
+            self.attachments.set(self.previous.attachments.values_list("pk", flat=True))
 
     @cached_property
     def content(self) -> Contract:
@@ -73,7 +100,15 @@ class Run(Job):
 
     @property
     def plan(self) -> "Plan | None":
-        return self.plans.filter(version=self.version_id).last()
+        return self.plans.filter(models.Q(version=self.version_id) | models.Q(proposal=self.version_id)).last()
+
+    def next_version(self, contract: Contract, source: str, written_by: str) -> ContractVersion:
+        """Not yet saved, and not yet the run's."""
+        number = self.contracts.aggregate(last=models.Max("number", default=0))["last"] + 1
+        body = contract.model_dump(mode="json")
+        return ContractVersion(
+            run=self, number=number, body=body, source=source, previous=self.version, written_by=written_by
+        )
 
     def evidence(self, attempt: Attempt, commit: str) -> dict[str, Any]:
         """The fields of an Evidence row that is recorded now."""
@@ -140,6 +175,12 @@ class Evidence(models.Model):
 
 class Plan(Evidence):
     body = models.JSONField()
+    # A tighter contract that the plan is written for. Approving the plan makes it the run's.
+    proposal = models.ForeignKey(ContractVersion, models.CASCADE, null=True, related_name="+")
+
+    @property
+    def planned_version(self) -> ContractVersion:
+        return self.proposal or self.version
 
     @cached_property
     def content(self) -> PlanResult:

@@ -21,10 +21,10 @@ class Result:
     fields: Mapping[str, Any] = field(default_factory=dict)
 
 
-def move(run: Run, result: Result) -> None:
+def move(run: Run, result: Result, actor: str = "") -> None:
     step = MOVES[Step(run.step)][result.outcome]
-    state = Job.State.FINISHED if step == Step.MERGED else Job.State.ACTIVE
+    state = Job.State.FINISHED if step == Step.MERGED else run.state
     data = {"from": run.step, "outcome": result.outcome, "to": step, "round": run.round}
-    with change(run, "moved", data, step=step, state=state, turn=run.turn + 1, faults=0, **result.fields):
+    with change(run, "moved", data, actor=actor, step=step, state=state, turn=run.turn + 1, faults=0, **result.fields):
         for row in result.rows:
             row.save()

@@ -34,6 +34,7 @@ class Outcome(StrEnum):
     PUBLISHED = auto()
     MOVED = auto()  # Someone else changed the run's branch.
     LANDED = auto()
+    REVISED = auto()  # A person changed the contract.
 
 
 MOVES: dict[Step, dict[Outcome, Step]] = {
@@ -54,3 +55,5 @@ MOVES: dict[Step, dict[Outcome, Step]] = {
         Outcome.RETRIED: Step.LAND,
     },
 }
+for _moves in MOVES.values():
+    _moves[Outcome.REVISED] = Step.PLAN

@@ -76,6 +76,18 @@ def learn_hosts(project_id: int, used: Iterable[str]) -> None:
         project.save(update_fields=["seen_hosts", "allowed_hosts"])
 
 
+def refresh_tip(actor: User, project: Project) -> None:
+    """Look at the remote again. Raises RemoteError, and keeps the last known tip, if it cannot be reached."""
+    project.require(actor, Role.VIEWER)
+    note_tip(project, project.remote.tips(project.base).get(project.base, project.tip))
+
+
+def note_tip(project: Project, tip: str) -> None:
+    if tip != project.tip:
+        Project.objects.filter(pk=project.pk).update(tip=tip)
+        project.tip = tip
+
+
 def _choose(actor: User, project: Project, chosen: Mapping[str, object]) -> None:
     given = {key: value for key, value in chosen.items() if value is not None or key not in Settings.model_fields}
     settings = Settings.parse(given)
@@ -99,7 +111,8 @@ def _mirror(project: Project, source: str, base: str) -> None:
             problem = f"There is no branch “{base}”." if base else "The repository has no default branch; name one."
             raise ValidationError({"base": f"{problem} Its branches include: {', '.join(list(branches)[:20])}."})
         project.mirror.create(like=branches[project.base])
-        Policy.at(project.mirror, project.remote.tips(project.base)[project.base])
+        project.tip = project.remote.tips(project.base)[project.base]
+        Policy.at(project.mirror, project.tip)
     except RemoteError as error:
         raise ValidationError({"source": str(error)}) from None
 

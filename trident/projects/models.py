@@ -71,6 +71,8 @@ class Project(models.Model):
     name = models.CharField(max_length=80, unique=True, validators=[valid_name])
     source = models.CharField(max_length=2000)
     base = models.CharField(max_length=1000)
+    # Where `base` stood when Trident last looked. It is in the mirror, so pages can read it without the remote.
+    tip = models.CharField(max_length=64, blank=True)
     # Names the mirror's folder, which is filled before the project has a row.
     key = models.UUIDField(default=uuid.uuid4, unique=True, editable=False)
     # Only the settings that an admin chose.

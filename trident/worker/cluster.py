@@ -24,7 +24,7 @@ SWEEP_SECONDS = 1.0
 class CrashOnly(Sentinel):
     def __init__(self, broker: WakingBroker, ready: Callable[[], None]) -> None:
         self.ready = ready
-        super().__init__(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4(), broker)
+        super().__init__(multiprocessing.Event(), multiprocessing.Event(), uuid.uuid4(), broker)  # type: ignore[no-untyped-call]
 
     def guard(self) -> None:
         members = [member.sentinel for member in (*self.pool, self.monitor, self.pusher) if member]

@@ -39,7 +39,7 @@ class Sweep:
         due, sizes = set(), {}
         for attempt in running.select_related("job__project").defer("input", "log"):
             process = attempt.process
-            if process.state() != "running" or attempt.job.state != Job.State.ACTIVE:
+            if process.state() != "running" or not attempt.job.wants(attempt):
                 due.add(attempt.job_id)
                 continue
             with suppress(FileNotFoundError):  # A worker has collected it meanwhile.

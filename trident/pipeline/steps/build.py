@@ -37,7 +37,7 @@ def build(run: Run) -> Result:
 
 
 def _facts(run: Run) -> dict[str, object]:
-    facts = briefing.common_facts(run) | {"has_work": run.head != run.start}
+    facts = briefing.common_facts(run)
     if run.step == Step.BUILD:
         return facts
     failures = [

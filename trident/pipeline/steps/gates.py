@@ -15,10 +15,14 @@ def question(run: Run) -> Result:
 
 
 def plan_gate(run: Run) -> Result:
-    subject = {"contract": run.version_id, "plan": _plan(run).pk}
-    policy_of = run.project.gates_opened_by.get("plan_gate", "")
+    plan = _plan(run)
+    subject = {"contract": plan.proposal_id or run.version_id, "plan": plan.pk}
+    # An automatic gate approves how a person's contract is met, never an agent's change to it.
+    policy_of = "" if plan.proposal_id else run.project.gates_opened_by.get("plan_gate", "")
     decision = ask(run, Decision.Kind.PLAN, subject, approved_by_policy_of=policy_of)
-    return Result(Outcome.APPROVED if decision.action == Action.APPROVE else Outcome.CHANGES_REQUESTED)
+    if decision.action != Action.APPROVE:
+        return Result(Outcome.CHANGES_REQUESTED)
+    return Result(Outcome.APPROVED, fields={"version": plan.proposal} if plan.proposal else {})
 
 
 def round_gate(run: Run) -> Result:

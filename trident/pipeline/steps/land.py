@@ -11,6 +11,7 @@ from trident.pipeline.models import Receipt, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.receipt import record_of
 from trident.pipeline.table import Outcome, Step
+from trident.projects.actions import note_tip
 from trident.projects.settings import Policy
 from trident.remotes.remote import Moved, RemoteError
 from trident.vcs.mirror import Merge
@@ -52,6 +53,7 @@ def land(run: Run) -> Result:
         project.remote.move(project.base, run.candidate, expected=target)
     except Moved:
         return Result(Outcome.RETRIED)
+    note_tip(project, run.candidate)
     return _landed(run)
 
 

@@ -1,4 +1,4 @@
-"""One read-only call, which vets the contract against the code and returns a plan or questions."""
+"""One read-only call, which vets the contract against the code and returns a plan, questions or a tighter contract."""
 
 from trident.agents.schemas import PlanResult
 from trident.jobs.models import Checkout
@@ -6,6 +6,7 @@ from trident.jobs.orders import Bench, digest
 from trident.jobs.work import obtain
 from trident.pipeline import briefing
 from trident.pipeline.branches import catch_up
+from trident.pipeline.contract import Contract
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome
@@ -20,4 +21,11 @@ def plan(run: Run) -> Result:
     order = briefing.order(run, "plan", planner, PlanResult, key, lambda: briefing.common_facts(run))
     [attempt] = obtain(run, Bench(Checkout.Lane.INSPECT, run.head, run.start, digest(run.pk, key)), [order])
     row = Plan(**run.evidence(attempt, run.head), body=attempt.result)
-    return Result(Outcome.ASKED if row.content.questions else Outcome.PLANNED, [row])
+    if row.content.questions:
+        return Result(Outcome.ASKED, [row])
+    if block := row.content.contract:
+        tighter = Contract.model_validate(run.contract.model_dump() | block.model_dump())
+        if tighter != run.contract:
+            row.proposal = run.next_version(tighter, tighter.as_text(), attempt.name)
+            return Result(Outcome.PLANNED, [row.proposal, row])
+    return Result(Outcome.PLANNED, [row])

@@ -1,0 +1,90 @@
+"""Creating briefs, and handing them to the pipeline."""
+
+from collections.abc import Collection
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.db.models import F
+from django.utils import timezone
+
+from briefs.block import MAX_BYTES, check, contract_from
+from briefs.block.limits import BRIEF_TOO_LARGE, exceeds
+from briefs.models import Brief, Revision
+from trident.accounts.models import User
+from trident.agents.text import storable
+from trident.pipeline.actions import revise_run, start_run
+from trident.pipeline.contract import Contract
+from trident.pipeline.models import Run
+from trident.projects.models import Project, Role
+
+
+def create_brief(actor: User, project: Project, text: str = "", attachments: Collection[int] = ()) -> Brief:
+    """The text need not be valid yet."""
+    project.require(actor, Role.AUTHOR)
+    text = stored_text(text)
+    return _create(actor, project, text, title_of(text), attachments)
+
+
+def submit_text(actor: User, project: Project, text: str, key: str = "") -> Run:
+    """Start a run from a text, and keep that as a brief. Raises TooLarge or InvalidBrief."""
+    contract = contract_from(text)
+    with transaction.atomic():
+        run = start_run(actor, project, contract, source=storable(text), key=key)
+        if not Brief.objects.filter(run=run).exists():
+            _create(actor, project, stored_text(text), contract.title, run=run)
+    return run
+
+
+def revise_text(actor: User, run: Run, text: str) -> Run:
+    """Change a run's course from a text, which its brief then has. Raises TooLarge or InvalidBrief."""
+    contract = contract_from(text)
+    with transaction.atomic():
+        brief = Brief.objects.filter(run=run).first() or _create(actor, run.project, "", "", run=run)
+        set_text(actor, brief, stored_text(text), contract.title, Revision.Kind.SUBMIT)
+        return submit_brief(actor, brief, contract)
+
+
+@transaction.atomic
+def submit_brief(actor: User, brief: Brief, contract: Contract) -> Run:
+    """Start the brief's run, or else change its course. `contract` is what the brief's text parses to."""
+    brief.refresh_from_db(fields=["run"])
+    attachments = list(brief.attachments.values_list("pk", flat=True))
+    if brief.run:
+        return revise_run(actor, brief.run, contract, source=brief.text, attachments=attachments)
+    brief.run = start_run(actor, brief.project, contract, source=brief.text, attachments=attachments)
+    brief.save(update_fields=["run"])
+    return brief.run
+
+
+@transaction.atomic
+def set_text(actor: User, brief: Brief, text: str, title: str, kind: Revision.Kind) -> None:
+    """Replace the text, and keep it as a revision."""
+    brief.project.require(actor, Role.AUTHOR)
+    Brief.objects.filter(pk=brief.pk).update(text=text, title=title, version=F("version") + 1, changed=timezone.now())
+    brief.refresh_from_db(fields=["text", "title", "version", "changed"])
+    brief.revisions.create(kind=kind, text=text, written_by=actor.username)
+
+
+def stored_text(text: str) -> str:
+    """Browsers send CRLF, which must not count against the limit or show as a change."""
+    text = storable(text.replace("\r\n", "\n"))
+    if exceeds(text, MAX_BYTES):
+        raise ValidationError(BRIEF_TOO_LARGE)
+    return text
+
+
+def title_of(text: str) -> str:
+    briefs = check(text).briefs
+    return briefs[0].title if briefs else text.strip().partition("\n")[0][:200]
+
+
+@transaction.atomic
+def _create(
+    actor: User, project: Project, text: str, title: str, attachments: Collection[int] = (), run: Run | None = None
+) -> Brief:
+    brief = Brief.objects.create(project=project, author_id=actor.pk, text=text, title=title, run=run)
+    brief.attachments.add(*attachments)
+    if text:
+        kind = Revision.Kind.SUBMIT if run else Revision.Kind.EDIT
+        brief.revisions.create(kind=kind, text=text, written_by=actor.username)
+    return brief

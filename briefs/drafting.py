@@ -1,0 +1,85 @@
+"""“Draft it for me”: one read-only agent call turns a loose request into the block."""
+
+from functools import cache, partial
+from typing import Annotated
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from pydantic import AfterValidator, Field
+
+from briefs.block import MAX_BYTES
+from briefs.block.limits import exceeds
+from briefs.models import Brief, Drafting
+from trident.accounts.models import User
+from trident.agents.block import Block, Words
+from trident.agents.prompt import render
+from trident.agents.schemas import Question
+from trident.agents.text import storable
+from trident.jobs.advance import JobKind
+from trident.jobs.models import Checkout, Job
+from trident.jobs.orders import AgentOrder, Bench, digest
+from trident.jobs.state import announce, change
+from trident.jobs.waiting import Stuck
+from trident.jobs.work import obtain
+from trident.pipeline.briefing import files_of, instructions_at, places_of
+from trident.pipeline.contract import Contract
+from trident.projects.crew import Crew
+from trident.projects.models import Role
+
+MAX_QUESTIONS = 3
+
+
+class DraftResult(Block):
+    """A contract for a person to read and edit."""
+
+    title: Words = Field(description="The change in a few words, as a commit's subject would say it.")
+    questions: Annotated[list[Question], AfterValidator(lambda asked: asked[:MAX_QUESTIONS])] = Field(
+        default=[], description="At most three, and only what the code cannot answer. Usually empty."
+    )
+
+    def as_contract(self) -> Contract:
+        return Contract.model_validate(self.model_dump())
+
+
+@transaction.atomic
+def start_drafting(actor: User, brief: Brief, request: str) -> Drafting:
+    """While one is under way for this brief, returns that one. Cancel it with `trident.jobs.actions.stop`."""
+    project = brief.project
+    project.require(actor, Role.AUTHOR)
+    if not (request := storable(request).strip()):
+        raise ValidationError("Say what should change, in a sentence or with a bug report.")
+    if exceeds(request, MAX_BYTES):
+        raise ValidationError("The request is over the limit of 256 KB.")
+    if under_way := brief.draftings.filter(state=Job.State.ACTIVE).first():
+        return under_way
+    Crew.of(project.settings)
+    facts = {"kind": "draft", "step": "draft", "title": request.splitlines()[0][:200], "head": project.tip}
+    job = Drafting.objects.create(
+        project=project, author_id=actor.pk, brief=brief, request=request, written=brief.text, **facts
+    )
+    announce(job.pk, "submitted", actor=actor.username)
+    return job
+
+
+def _draft(job: Drafting) -> None:
+    images = cache(partial(files_of, job.brief.attachments.all()))
+
+    def prompt(trouble: str) -> str:
+        facts = {"request": job.request, "written": job.written, "trouble": trouble, "images": places_of(images())}
+        return render("draft", {**facts, "instructions": instructions_at(job.project.mirror, job.head)})
+
+    order = AgentOrder("draft", "draft", Crew.of(job.project.settings).planner, DraftResult, prompt, files=images)
+    [attempt] = obtain(job, Bench(Checkout.Lane.INSPECT, job.head, job.head, digest("draft", job.pk)), [order])
+    with change(job, "drafted", state=Job.State.FINISHED, result=attempt.result):
+        pass
+
+
+def _give_up(job: Drafting, stuck: Stuck) -> None:
+    """The writer is waiting in the editor, so they are told there, and the queue stays clear."""
+    with change(job, "failed", state=Job.State.FINISHED, failure=str(stuck)):
+        pass
+
+
+DRAFT = JobKind[Drafting](
+    load=lambda pk: Drafting.objects.select_related("project", "brief").get(pk=pk), take_step=_draft, give_up=_give_up
+)
