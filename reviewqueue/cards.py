@@ -1,10 +1,12 @@
 """What each kind of card shows. It comes from the decision's subject, so an old card never shows newer work."""
 
 from collections.abc import Callable
+from difflib import unified_diff
 
 from reviewqueue.evidence import evidence_of
 from reviewqueue.timeline import entries_of
 from trident.jobs.models import Decision
+from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run
 
 Facts = dict[str, object]
@@ -21,15 +23,22 @@ def _question(decision: Decision, run: Run) -> Facts:
 
 
 def _plan(decision: Decision, run: Run) -> Facts:
-    plan = run.plans.select_related("version").get(pk=decision.subject["plan"])
-    steps, contract = plan.content.steps, plan.version.content
+    plan = run.plans.select_related("version", "proposal").get(pk=decision.subject["plan"])
+    steps, contract = plan.content.steps, plan.planned_version.content
     served = {fix for step in steps for fix in step.fixes}
     return {
         "plan": plan.content,
         "contract": contract,
+        "proposed": _differences(plan.version.content, contract),
         "unserved": [fix.id for fix in contract.fixes if fix.id not in served],
         "files": list(dict.fromkeys(path for step in steps for path in step.files)),
     }
+
+
+def _differences(old: Contract, new: Contract) -> list[tuple[str, str]]:
+    """The sign and text of each line that differs, with a line around it."""
+    lines = list(unified_diff(old.as_text().splitlines(), new.as_text().splitlines(), n=1))[2:]
+    return [(line[0], line[1:]) for line in lines if line[0] != "@"]
 
 
 def _merge(decision: Decision, run: Run) -> Facts:

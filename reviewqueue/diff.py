@@ -8,6 +8,8 @@ from itertools import chain, islice
 
 from unidiff.patch import Hunk, Line, PatchSet
 
+from trident.vcs.git import text
+
 MAX_FILES = 1000
 # On the page of the whole diff, and on the page of one file.
 MAX_LINES = 3000
@@ -111,5 +113,7 @@ def read_diff(patch: str, only: int = 0) -> Diff:
 
 
 def _unquoted(name: str) -> str:
-    """git quotes a name with C's escapes, which are Python's too."""
-    return str(ast.literal_eval(name)) if name.startswith('"') else name
+    """git quotes the bytes of an odd name with C's escapes, which are Python's too."""
+    if not name.startswith('"'):
+        return name
+    return text(ast.literal_eval("b" + name.encode().decode("ascii", "backslashreplace")))

@@ -18,6 +18,11 @@ for (const failure of ["htmx:sendError", "htmx:responseError"]) {
   document.addEventListener(failure, () => root.classList.add("request-failed"));
 }
 
+// An ended session leads to the sign-in page, which must not take the place of what was typed.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  if (new URL(detail.xhr.responseURL).searchParams.has("next")) Object.assign(detail, { shouldSwap: false, isError: true });
+});
+
 // Text over its field's limit in bytes is never sent, so it stays where it was typed.
 document.addEventListener("input", ({ target }) => {
   const { limit, tooLarge } = target.dataset;

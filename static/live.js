@@ -2,6 +2,7 @@
 
 const root = document.documentElement;
 const REFUSED = 4403;
+const CLOSED_BY_US = [1000, 1005];
 let socket, reconnect;
 let following = [];
 
@@ -19,6 +20,7 @@ document.addEventListener("htmx:wsOpen", ({ detail }) => {
 });
 
 document.addEventListener("htmx:wsClose", ({ detail: { event } }) => {
+  if (CLOSED_BY_US.includes(event.code)) return;
   if (event.target === socket || socket?.readyState !== WebSocket.OPEN) {
     root.dataset.socket = event.code === REFUSED ? "refused" : "offline";
   }

@@ -89,7 +89,7 @@ class RunScreen:
         return self.run in jobs
 
     def draw(self, actor: User) -> Drawing:
-        run = get_object_or_404(runs_seen_by(actor), pk=self.run)
+        run = get_object_or_404(runs_seen_by(actor), id=self.run)
         context: dict[str, Any] = {
             "screen": self,
             "run": run,
