@@ -1,0 +1,63 @@
+"""People with passwords on a real server, and their browsers."""
+
+import itertools
+import subprocess
+import sys
+
+PASSWORD = "a long test password"
+PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 900}
+
+SET_PASSWORD = """\
+import sys, django
+django.setup()
+from trident.accounts.models import User
+for name in sys.argv[2:]:
+    user = User.objects.get_or_create(username=name)[0]
+    user.set_password(sys.argv[1])
+    user.save()
+"""
+
+_numbers = itertools.count(1)
+
+
+def member(instance, *projects, role="maintainer"):
+    """The name of a new account, which can sign in and sees only these projects."""
+    name = f"{role}-{next(_numbers)}"
+    env = instance.env | {"DJANGO_SETTINGS_MODULE": "trident.settings"}
+    subprocess.run([sys.executable, "-c", SET_PASSWORD, PASSWORD, name], env=env, check=True)
+    for project in projects:
+        set_role(instance, project, name, role)
+    return name
+
+
+def set_role(instance, project, name, role):
+    instance.api.put(f"/projects/{project}/members/{name}", json={"role": role}).raise_for_status()
+
+
+def sign_in(page, instance, name):
+    page.goto(instance.url)
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    page.wait_for_selector("[data-socket=live]")
+
+
+def create_the_admin(page, instance):
+    page.goto(instance.first_run_link)
+    page.get_by_label("Name").fill("owner")
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password again").fill(PASSWORD)
+    press(page, "Create the admin")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name).first.click()
+
+
+def fits(page):
+    """Whether the page needs no sideways scrolling."""
+    return page.evaluate("() => document.documentElement.scrollWidth <= innerWidth")
