@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from pathspec import GitIgnoreSpec
+from pathspec import GitIgnoreSpec, Pattern
 
 from briefs.grounding.limits import KB, MB, kept
 from briefs.grounding.tree import folder_of, folders_above, tree_at
@@ -36,7 +36,7 @@ def ignores_at(mirror: Mirror, commit: str) -> Ignores:
 
 
 def _spec(content: str) -> GitIgnoreSpec:
-    patterns = []
+    patterns: list[Pattern] = []
     for line in content.splitlines()[:MAX_PATTERNS]:
         # Git passes over a malformed pattern too.
         with suppress(ValueError, re.error):

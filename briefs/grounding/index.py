@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import accumulate
 
-from briefs.grounding.conventions import CODE, TESTS
+from briefs.grounding.conventions import CODE, GENERATED, TESTS
 from briefs.grounding.limits import MAX_DEFINITIONS, MAX_INDEXED_BYTES, MAX_WORDS, MB, kept
 from briefs.grounding.outline import Words, outlines, readable
 from briefs.grounding.spelling import Spellings
@@ -35,11 +35,13 @@ def index_at(mirror: Mirror, commit: str) -> Index:
     read = dict(outlines(mirror, tree, paths))
     words: set[int] = set()
     homes: dict[str, tuple[str, ...]] = {}
-    unread = {path for path in tree.files if extension_of(path) in CODE}
+    unread = {path for path in tree.files if extension_of(path) in CODE and not GENERATED.search(path)}
     for path in paths:
         if len(words) > MAX_WORDS or len(homes) > MAX_DEFINITIONS:
             break
         unread.discard(path)
+        if path not in read:
+            continue
         words.update(read[path].words.hashes)
         home = (path,)
         for name in set(read[path].names()):

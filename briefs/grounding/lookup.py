@@ -34,7 +34,7 @@ class Lookup:
         return ignores_at(self.mirror, self.commit)
 
     def outlines(self, paths: Sequence[str]) -> dict[str, Outline]:
-        """Of the readable files among `paths`, in their order."""
+        """Of the text files among `paths`, in their order."""
         read = dict(outlines(self.mirror, self.tree, paths))
         return {path: read[path] for path in paths if path in read}
 

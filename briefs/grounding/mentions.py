@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from briefs.block.lines import Line, marked
+from briefs.grounding.claims import claimed, doubted, unfenced
 from briefs.grounding.limits import MAX_MENTION_LENGTH
 
 # Scripts in which a name may touch the words around it.
@@ -26,26 +26,6 @@ _CALL = re.compile(r"[\w.:#$]++\(.*\);?")
 _LINE_IN_WORDS = re.compile(r",? (?:(?:at|on) )?lines? \d{1,9}(?:[-–]\d{1,9})?(?![\w%]|[.,]\d)")
 _RUN = re.compile(f"[^{UNSPACED}]+")
 _UP_TO_EXTENSION = re.compile(rf".*?\.[A-Za-z0-9]++[^{UNSPACED}]*+")
-_OUTPUT = re.compile(
-    r"\s*+(?:File \"|at \S++ ?(?:\[as \w++\] )?\(|(?:at|from) \S+:\d++(?::\d++\s*+$|:in )|\$ |>>> |#\d++ +0x"
-    r"|diff --git|[-+]{3} [ab]/|[\w.]*(?:Error|Exception|Warning): |\S+:\d++: in \w)"
-)
-_COMMAND = re.compile(r"(?:^|\s)(?:(?:python3?|node|bash|pip|npm|npx|git|curl|mkdir|cp|mv|rm)|--?[a-z][\w-]*+) $")
-_ABSENT_BEFORE = re.compile(
-    r"\b(?:no|without|lacks?|missing|neither|nor|e\.g\.,?|such as|for example,?|like|named|called|(?:not|n't) have"
-    r"|former|old|formerly|removed|deleted|renamed|new|creates?|generates?|writes?|produces?|saved as)"
-    r" (?:(?:an?|any|the|such|file|module|function|method|folder|to) ){0,3}[`*\"']*$",
-    re.IGNORECASE,
-)
-_ABSENT_AFTER = re.compile(
-    r"[`*\"']*+ (?:\w++ )?(?:(?:does|do|did)(?: not|n['’]t) (?:yet )?exist|no longer exists"
-    r"|(?:is|was|are|were|has been) (?:missing[.,;]|missing$|absent|gone|removed|deleted|renamed|generated))"
-)
-_DENIED = re.compile(
-    r"(?:\b(?:no|not|never|nothing|nobody|instead of|rather than|should|could|would)|n['’]t)\b(?:[^.;:]|\.\S)*$"
-    r"|\w['’]s `?$",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -60,28 +40,11 @@ class Mention:
 
 
 def mentions(text: str, is_path: Callable[[str], bool]) -> Iterator[Mention]:
-    start = 0
-    lines = [Line(0, line) for line in text.splitlines(keepends=True)]
-    fenced = marked([Line(0, line.text.rstrip()) for line in lines]) if "```" in text or "~~~" in text else lines
-    for line, mark in zip(lines, fenced, strict=True):
-        if not mark.code and len(line.text) > 2:
-            output = bool(_OUTPUT.match(line.text[:MAX_MENTION_LENGTH]))
-            for begin, end, ticked, firm in _in_line(line.text, is_path):
-                before, after = line.text[max(begin - 60, 0) : begin], line.text[end : end + 60]
-                word = line.text[begin:end]
-                firm = firm and not output and _claimed(before, word, after)
-                yield Mention(word, start + begin, ticked, firm, doubted=bool(_DENIED.search(before)))
-        start += len(line.text)
-
-
-def _claimed(before: str, word: str, after: str) -> bool:
-    in_a_pattern = (
-        (before.endswith(("*", "}", ">", "]", ")", "?", "…")) and word[0] in "/\\._-")
-        or (after.startswith(("*", "{", "<", "[", "?", "…", "..")) and word[-1] in "/\\_-")
-        or re.search(r"[\w/][*?{]$|=[\"']?$|\{\S*,$", before)
-        or re.match(r"[._-]?(?:\*+[\w/.]\w|[{<\[])|\.\*", after)
-    )
-    return not (in_a_pattern or _COMMAND.search(before) or _ABSENT_BEFORE.search(before) or _ABSENT_AFTER.match(after))
+    for start, line, own_words in unfenced(text):
+        for begin, end, ticked, firm in _in_line(line, is_path):
+            before, word, after = line[max(begin - 60, 0) : begin], line[begin:end], line[end : end + 60]
+            firm = firm and own_words and claimed(before, word, after)
+            yield Mention(word, start + begin, ticked, firm, doubted(before))
 
 
 def _in_line(line: str, is_path: Callable[[str], bool]) -> Iterator[tuple[int, int, bool, bool]]:
@@ -129,7 +92,9 @@ def _apart_from_prose(line: str, begin: int, end: int, is_path: Callable[[str], 
     while path := _UP_TO_EXTENSION.match(line, begin, end):
         run = list(_RUN.finditer(line, begin, path.end()))[-1].start()
         starts = range(max(begin, run - 40), run + 1)
-        if (first := next((first for first in starts if is_path(line[first : path.end()])), None)) is not None:
+        if (
+            first := next((first for first in starts if is_path(line[first : path.end()].rstrip("."))), None)
+        ) is not None:
             yield first, path.end()
         elif line[run].isalnum() and not re.search(r"[/\\]", line[begin:run]):
             yield run, path.end()

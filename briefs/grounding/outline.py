@@ -67,12 +67,17 @@ class Outline:
 
     def has(self, name: str) -> bool:
         """Any use counts: an import or a call shows as well as a definition that the writer looked at this file."""
-        return all(word in self.words for word in re.findall(r"\w+", name, re.ASCII))
+        if not name.isascii():
+            return self.line_of(name) is not None
+        return all(word in self.words for word in name.split("$") if word)
+
+
+_OPAQUE = Outline(0, Words(()), "")
 
 
 def _outline(content: bytes, extension: str) -> Outline:
     if b"\0" in content[:8000]:
-        return Outline(0, Words(()), "")
+        return _OPAQUE
     dotted = {word.rstrip(b".") for word in set(content.translate(_DOTTED).split())}
     words = dotted.union(b" ".join(dotted).translate(_WORD).split())
     definitions, line, position = [], 0, 0
@@ -97,18 +102,18 @@ def readable(tree: Tree, path: str) -> bool:
 
 
 def outlines(mirror: Mirror, tree: Tree, paths: Iterable[str]) -> Iterator[tuple[str, Outline]]:
-    """The outlines of the readable files among `paths`, in no fixed order."""
+    """The outlines of the text files among `paths`, in no fixed order."""
     batch, size = [], 0
     for path in paths:
         if not readable(tree, path):
             continue
         with _lock:
             outline = _outlines.get((tree.files[path].id, extension_of(path)))
-        if outline:
+        if not outline:
+            batch.append(path)
+            size += tree.files[path].size
+        elif outline is not _OPAQUE:
             yield path, outline
-            continue
-        batch.append(path)
-        size += tree.files[path].size
         if size >= _BATCH_BYTES:
             yield from _read(mirror, tree, batch)
             batch, size = [], 0
@@ -126,4 +131,5 @@ def _read(mirror: Mirror, tree: Tree, paths: list[str]) -> Iterator[tuple[str, O
         position += blob.size + 2
         with _lock:
             _outlines[blob.id, extension] = outline
-        yield path, outline
+        if outline is not _OPAQUE:
+            yield path, outline

@@ -7,9 +7,9 @@ from rapidfuzz import fuzz, process
 
 from briefs.grounding import conventions as usual
 from briefs.grounding.citation import Citation, Kind
+from briefs.grounding.history import Move
 from briefs.grounding.lookup import Lookup
 from briefs.grounding.mentions import Mention
-from briefs.grounding.outline import readable
 from briefs.grounding.spelling import MAX_SUGGESTIONS, alike
 from briefs.grounding.symbols import symbol_in
 from briefs.grounding.tree import Tree, extension_of, folder_of, folders_above, name_of
@@ -50,6 +50,10 @@ class Cited:
 
     def among(self, tree: Tree) -> list[str]:
         matches = tree.ending(self.path) or (tree.ending(f"{self.path}/") if "/" in self.path else [])
+        if not matches and extension_of(self.path):
+            # "readme.md" and "travis.yml" leave no doubt which file is meant.
+            folder, name = folder_of(self.path), name_of(self.path)
+            matches = tree.ending(self.path, any_case=True) or tree.ending(f"{folder}.{name}")
         # A route such as /api/users is no citation of some deeper folder.
         return [path for path in matches if not self.rooted or path.startswith(self.path) or extension_of(path)]
 
@@ -79,12 +83,12 @@ def _within(lookup: Lookup, mention: Mention, cited: Cited, matches: list[str]) 
     the_file = Citation(mention.text, "file", True, matches[0])
     if cited.kind == "file" or len(matches) > MAX_CANDIDATES:
         return the_file
-    if not all(readable(lookup.tree, path) for path in matches):
-        return the_file
     files = lookup.outlines(matches)
+    if len(files) < len(matches):
+        return the_file
     if cited.symbol:
         in_code = extension_of(cited.path) in usual.CODE
-        return symbol_in(lookup, mention, cited.symbol, files) if in_code else the_file
+        return (in_code and symbol_in(lookup, mention, cited.symbol, files)) or the_file
     first, last = cited.line or 0, max(cited.line or 0, cited.last or 0)
     for path, outline in files.items():
         # An editor shows an empty line after the last line end.
@@ -110,7 +114,7 @@ def _may_be_ours(tree: Tree, cited: Cited) -> bool:
         or (cited.rooted and extension in usual.SERVED and cited.kind == "file")
         or name_of(path).lower() in tree.after_a_space
         or any(each.rstrip("/") in tree.links for each in (path, *folders_above(path)))
-        or (usual.GENERATED.search(path) and folder_of(path) not in tree.folders - {""})
+        or usual.GENERATED.search(name_of(path) if folder_of(path) in tree.folders else path)
     )
 
 
@@ -126,11 +130,12 @@ def _missing(lookup: Lookup, mention: Mention, cited: Cited) -> Citation | None:
         return None
     near = _closest(path, tree.named(name_of(path)) + tree.misspelt(name_of(path)))
     slip = any(fuzz.ratio(path.lower(), _tail(each, path).lower()) >= 80 for each in near)
-    if not _meant(lookup, mention, cited, bool(parents), moved=bool(move), slip=slip):
+    if not _meant(lookup, mention, cited, bool(parents), move, slip):
         return None
     siblings = {name_of(each): each for parent in parents[:1] for each in tree.inside(parent)}
     options = [
         *([move.new] if move and move.new else []),
+        *(lookup.index.homes.get(re.split(r"[.:#]", cited.symbol)[0], ())[:2] if cited.symbol else ()),
         *near,
         *map(siblings.__getitem__, alike(name_of(path), siblings)),
     ]
@@ -141,10 +146,11 @@ def _missing(lookup: Lookup, mention: Mention, cited: Cited) -> Citation | None:
     return Citation(mention.text, cited.kind, False, path, cited.line, message, suggestions)
 
 
-def _meant(lookup: Lookup, mention: Mention, cited: Cited, has_parent: bool, *, moved: bool, slip: bool) -> bool:
+def _meant(lookup: Lookup, mention: Mention, cited: Cited, has_parent: bool, move: Move | None, slip: bool) -> bool:
     """Whether an absent path is the repository's own, rather than prose, a library's, or made when the code runs."""
     path, name, extension = cited.path, name_of(cited.path), extension_of(cited.path)
     first, exact = path.partition("/")[0], cited.kind != "file"
+    moved, renamed = bool(move), bool(move and move.new)
     at_root = f"{first}/" in lookup.tree.folders
     if extension not in usual.CODE | usual.DATA:
         if extension or "/" not in path.rstrip("/"):
@@ -153,14 +159,14 @@ def _meant(lookup: Lookup, mention: Mention, cited: Cited, has_parent: bool, *, 
         return at_root and marked and (moved or slip or (path.endswith("/") and not lookup.index.uses(name[:-1])))
     if "/" not in path:
         stem = name.rpartition(".")[0]
-        if stem in usual.LIBRARIES or len(stem) < 2 or usual.GENERATED.search(name):
+        if stem in usual.LIBRARIES or len(stem) < 2:
             return False
         if exact and extension in usual.CODE:
-            return True
+            return moved or slip or not lookup.index.uses(name)
         if extension in usual.SERVED or len(extension) == 1:
             product = extension == "js" and not mention.ticked and stem.isalnum()
             return (moved or slip) and not product and not lookup.index.uses(name)
-        return moved or not lookup.index.uses(name)
+        return renamed or not lookup.index.uses(name)
     if moved:
         return True
     if at_root or has_parent:
@@ -169,7 +175,9 @@ def _meant(lookup: Lookup, mention: Mention, cited: Cited, has_parent: bool, *, 
         return slip or first not in usual.LIBRARIES
     if extension not in usual.CODE or extension not in lookup.tree.extensions or first in usual.LIBRARIES:
         return False
-    return first in usual.USUAL_FOLDERS or (not lookup.index.uses(first) and (slip or exact or mention.ticked))
+    if first in usual.USUAL_FOLDERS:
+        return slip or not lookup.index.uses(name)
+    return not lookup.index.uses(first) and (slip or exact or mention.ticked)
 
 
 def _tail(candidate: str, path: str) -> str:

@@ -41,7 +41,7 @@ def successor(quote: Quote, sections: list[Section]) -> Section | None:
         return fuzz.ratio(words, " ".join(section.text[: 2 * _COMPARED].split())[:_COMPARED]), section.key == quote.key
 
     in_place = [section for section in sections if section.key.rsplit("~", 1)[0] == chain]
-    if in_place:
+    if any(section.key == quote.key for section in in_place):
         return max(in_place, key=likeness)
     # A namesake under another parent, or a section with a new heading, must show by its text that it is the same one.
     namesakes = [section for section in sections if slug(section.heading) == name]

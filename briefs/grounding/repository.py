@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 
 from briefs.block.limits import MAX_BYTES, exceeds
 from briefs.grounding.citation import Citation
@@ -12,7 +13,7 @@ from briefs.grounding.ignores import ignores_at
 from briefs.grounding.index import index_at
 from briefs.grounding.limits import KB, MAX_CITATIONS, MAX_MENTIONS, MAX_QUOTE_BYTES
 from briefs.grounding.lookup import Lookup
-from briefs.grounding.mentions import mentions
+from briefs.grounding.mentions import Mention, mentions
 from briefs.grounding.paths import cite_path, names_a_path
 from briefs.grounding.quotes import Quote, QuoteStatus, successor, wording
 from briefs.grounding.sections import Section
@@ -52,11 +53,11 @@ class Repository:
         if not lookup.tree.files:
             return []
         cited: dict[str, Citation] = {}
-        tried = set()
-        for mention in mentions(text[:MAX_BYTES], partial(names_a_path, lookup.tree)):
+        tried: set[Mention] = set()
+        for mention in islice(mentions(text[:MAX_BYTES], partial(names_a_path, lookup.tree)), MAX_MENTIONS):
             if mention.text in cited or (reading := replace(mention, start=0)) in tried:
                 continue
-            if len(cited) == MAX_CITATIONS or len(tried) == MAX_MENTIONS:
+            if len(cited) == MAX_CITATIONS:
                 break
             tried.add(reading)
             citation = cite_path(lookup, mention) or cite_symbol(lookup, mention)

@@ -10,14 +10,13 @@ from markdown_it import MarkdownIt
 
 MAX_LEVEL, MAX_HEADING = 6, 200
 
-_MARKDOWN = MarkdownIt("commonmark").disable(["inline", "text_join"])
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---(?=\n|$)", re.DOTALL)
 _MARKUP = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)|`|\*\*|\s*+\{#[\w-]++\}$|</?a\b[^<>]*+>")
 _ADORNMENT = re.compile(r"([-=~^\"'`#*+_.:])\1{2,}+")
 _NUMBERED = re.compile(r"(\d{1,3}(?:\.\d{1,3})*+)\.? +[^\W\d_].{0,70}(?<![.,;:])")
 _NUMBER = re.compile(
     r"(?:(?:§|section|chapter|part|appendix) *(?:[\d.]++|[a-z]\b|[ivx]+\b)[.:)]?"
-    r"|[a-z]?\.?\d{1,3}(?:\.\d{1,3})*+[.:)]?(?= )"
+    r"|[a-z]?\.?\d{1,2}(?:\.\d{1,3})*+[.:)]?(?= )"
     r"|(?:[a-z]|[ivx]+)[.)](?= )) *(?:[-–—] +)?(?=\w)"
 )
 
@@ -91,7 +90,7 @@ def _text(lines: list[str]) -> str:
 
 
 def _marked(lines: list[str]) -> Iterator[Heading]:
-    tokens = _MARKDOWN.parse("\n".join(lines))
+    tokens = MarkdownIt("commonmark").disable(["inline", "text_join"]).parse("\n".join(lines))
     for position, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0 and token.map:
             title = " ".join(tokens[position + 1].content.split())[:MAX_HEADING]

@@ -24,7 +24,7 @@ def symbol_in(lookup: Lookup, mention: Mention, symbol: str, files: dict[str, Ou
     names = _SEPARATOR.split(symbol)
     if found := _found(mention, names, files):
         return found
-    if not mention.firm or not lookup.may_search():
+    if not mention.firm or not symbol.isascii() or not lookup.may_search():
         return None
     path, outline = max(files.items(), key=lambda file: file[1].has(names[0]))
     absent = next(name for name in names if not outline.has(name))

@@ -39,8 +39,12 @@ def folders_above(path: str) -> Iterator[str]:
         yield path
 
 
+def _composed(path: str) -> str:
+    return unicodedata.normalize("NFC", path)
+
+
 def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).lower()
+    return _composed(path).lower()
 
 
 class Tree:
@@ -63,14 +67,14 @@ class Tree:
         """Whatever has this name in any letter case, shallowest first."""
         return [self.paths[position] for position in self._by_name.get(_folded(name), ())]
 
-    def ending(self, partial: str) -> list[str]:
+    def ending(self, partial: str, any_case: bool = False) -> list[str]:
         """The paths that `partial` may stand for, shallowest first."""
         if partial in self.files or partial in self.folders:
             return [partial]
-        tail = "/" + unicodedata.normalize("NFC", partial)
-        return [
-            path for path in self.named(name_of(partial)) if unicodedata.normalize("NFC", f"/{path}").endswith(tail)
-        ]
+        tail = _folded(f"/{partial}")
+        positions = self._by_name.get(name_of(tail), ())
+        paths = [self.paths[position] for position in positions if f"/{self._folded[position]}".endswith(tail)]
+        return [path for path in paths if any_case or _composed(path).endswith(_composed(partial))]
 
     def misspelt(self, name: str) -> list[str]:
         return [path for near in self._spellings.near(_folded(name)) for path in self.named(near)]
