@@ -3,7 +3,8 @@
 import re
 from contextlib import suppress
 
-from pathspec import GitIgnoreSpec, Pattern
+from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from briefs.grounding.limits import KB, MB, kept
 from briefs.grounding.tree import folder_of, folders_above, tree_at
@@ -36,10 +37,10 @@ def ignores_at(mirror: Mirror, commit: str) -> Ignores:
 
 
 def _spec(content: str) -> GitIgnoreSpec:
-    patterns: list[Pattern] = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in content.splitlines()[:MAX_PATTERNS]:
         # Git passes over a malformed pattern too.
         with suppress(ValueError, re.error):
             if not _TOO_MANY_STARS.match(line):
-                patterns.extend(GitIgnoreSpec.from_lines([line], backend="simple").patterns)
+                patterns.append(GitIgnoreSpecPattern(line))
     return GitIgnoreSpec(patterns, backend="simple")

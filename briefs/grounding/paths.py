@@ -164,7 +164,7 @@ def _meant(lookup: Lookup, mention: Mention, cited: Cited, has_parent: bool, mov
         if exact and extension in usual.CODE:
             return moved or slip or not lookup.index.uses(name)
         if extension in usual.SERVED or len(extension) == 1:
-            product = extension == "js" and not mention.ticked and stem.isalnum()
+            product = extension == "js" and not mention.ticked and (stem[0].isupper() or lookup.index.uses(stem))
             return (moved or slip) and not product and not lookup.index.uses(name)
         return renamed or not lookup.index.uses(name)
     if moved:

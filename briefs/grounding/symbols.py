@@ -57,9 +57,11 @@ def _function(lookup: Lookup, mention: Mention, name: str) -> Citation | None:
         return None
     if homes := lookup.index.homes.get(name):
         return _found(mention, [name], lookup.outlines(homes[:1]))
-    if not _unheard_of(lookup, mention, name) or not _COMPOUND.search(name) or not lookup.may_search():
+    if not _unheard_of(lookup, mention, name) or not lookup.may_search():
         return None
-    return _missing(mention, name, None, lookup.index.spellings.near(name))
+    near = lookup.index.spellings.near(name)
+    # A single word is as likely a library's, unless it is long and one slip from a name that is here.
+    return _missing(mention, name, None, near) if _COMPOUND.search(name) or (near and len(name) > 6) else None
 
 
 def _member(lookup: Lookup, mention: Mention, names: list[str], called: bool) -> Citation | None:

@@ -1,6 +1,7 @@
 """The files and folders of one commit, found by name."""
 
 import unicodedata
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
@@ -57,6 +58,7 @@ class Tree:
         self.paths = sorted((*files, *links, *self.folders), key=lambda path: (path.count("/", 0, -1), len(path), path))
         self._folded = [_folded(path) for path in self.paths]
         self._names = [name_of(path) for path in self._folded]
+        self._backwards = sorted((f"{path[::-1]}/", position) for position, path in enumerate(self._folded))
         self._by_name: dict[str, list[int]] = defaultdict(list)
         for position, name in enumerate(self._names):
             self._by_name[name].append(position)
@@ -71,10 +73,11 @@ class Tree:
         """The paths that `partial` may stand for, shallowest first."""
         if partial in self.files or partial in self.folders:
             return [partial]
-        tail = _folded(f"/{partial}")
-        positions = self._by_name.get(name_of(tail), ())
-        paths = [self.paths[position] for position in positions if f"/{self._folded[position]}".endswith(tail)]
-        return [path for path in paths if any_case or _composed(path).endswith(_composed(partial))]
+        backwards, composed = _folded(partial)[::-1], _composed(partial)
+        # "0" is the character after the slash.
+        first, last = (bisect_left(self._backwards, (backwards + mark, 0)) for mark in "/0")
+        paths = (self.paths[position] for position in sorted(position for _, position in self._backwards[first:last]))
+        return [path for path in paths if any_case or _composed(path).endswith(composed)]
 
     def misspelt(self, name: str) -> list[str]:
         return [path for near in self._spellings.near(_folded(name)) for path in self.named(near)]
@@ -111,7 +114,7 @@ class Tree:
         yield from islice((position for _, _, position in matches), limit)
 
 
-@kept(96 * MB, entries=8, weigh=lambda tree: 700 * len(tree.paths))
+@kept(96 * MB, entries=8, weigh=lambda tree: 900 * len(tree.paths))
 def tree_at(mirror: Mirror, commit: str) -> Tree:
     """Empty for a commit with too many files."""
     listing = mirror.run("ls-tree", "-r", "-z", "--long", commit).stdout
