@@ -172,3 +172,9 @@ def test_permission_is_checked_before_input_and_follows_a_persons_role(trident, 
     assert statuses("author") == [403, 403, 422, 403, 200, 1]
     assert statuses("maintainer") == [403, 403, 422, 422, 200, 1]
     assert statuses(None) == [403, 403, 404, 404, 404, 0]
+
+
+def test_a_chunked_body_is_read_and_an_endless_one_is_refused(trident):
+    body = b'{"name": "chunked", "kind": "command", "command": ["sh"]}'
+    assert trident.api.post("/agents", content=iter([body[:9], body[9:]])).status_code == 201
+    assert trident.api.post("/agents", content=iter([b" " * 2**20] * 13)).status_code == 413

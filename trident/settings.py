@@ -15,6 +15,8 @@ TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 # Seconds to wait before each new try after a breakdown. When they are used up, a person is asked.
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
 TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.RUN", "draft": "briefs.drafting.DRAFT"}
+# The processes that `trident serve` keeps running beside the web server; see trident.worker.launcher.Service.
+TRIDENT_SERVICES = {"cluster": "trident.worker.cluster.run_cluster", "gateway": "trident.worker.grants.run_gateway"}
 
 SECRET_KEY = TRIDENT_HOME.secret_key()
 DEBUG = env.bool("TRIDENT_DEBUG", default=False)

@@ -16,8 +16,7 @@ from trident.accounts.actions import OPERATOR, invite_first_admin
 from trident.boot import fail
 from trident.locks import locked
 from trident.vcs.git import git_problem
-from trident.worker.cluster import run_cluster
-from trident.worker.grants import room_problem, run_gateway
+from trident.worker.grants import room_problem
 from trident.worker.launcher import Launcher
 
 LOOPBACK = "127.0.0.1"
@@ -57,7 +56,8 @@ def run_server(port: int) -> None:
             if link:
                 print(f"Open this one-time link to create the admin:\n\n    {link}\n", flush=True)
 
-        launcher.run({"cluster": run_cluster, "web server": run_web, "gateway": run_gateway}, announce)
+        services = {name: import_string(path) for name, path in settings.TRIDENT_SERVICES.items()}
+        launcher.run({**services, "web server": run_web}, announce)
 
 
 @contextmanager
