@@ -10,4 +10,5 @@ urlpatterns = [
     path("", include("trident.projects.urls")),
     path("", include("briefs.urls")),
     path("", include("reviewqueue.urls")),
+    path("", include("reviewqueue.notices.urls")),
 ]
