@@ -4,7 +4,7 @@ from collections.abc import Callable
 from difflib import unified_diff
 
 from reviewqueue.evidence import evidence_of
-from reviewqueue.timeline import entries_of
+from reviewqueue.runs.timeline import entries_of
 from trident.jobs.models import Decision
 from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run

@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "trident.pipeline",
     "briefs",
     "reviewqueue",
+    "reviewqueue.runs",
     "reviewqueue.notices",
 ]
 

@@ -6,7 +6,8 @@ from channels.sessions import CookieMiddleware
 from django.urls import re_path
 
 from reviewqueue.live.consumer import ScreenConsumer
-from reviewqueue.live.screens import QueueScreen, RunScreen
+from reviewqueue.live.screens import QueueScreen
+from reviewqueue.runs.screen import RunScreen
 
 
 def _queue(card: str) -> QueueScreen:

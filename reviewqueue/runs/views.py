@@ -6,9 +6,9 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from reviewqueue.diff import read_diff
 from reviewqueue.listing import runs_seen_by
-from reviewqueue.live.screens import RunScreen
+from reviewqueue.runs.diff import read_diff
+from reviewqueue.runs.screen import RunScreen
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn
 from trident.errors import Conflict

@@ -1,4 +1,4 @@
-from reviewqueue.diff import MAX_FILE_LINES, MAX_LINES, read_diff
+from reviewqueue.runs.diff import MAX_FILE_LINES, MAX_LINES, read_diff
 from tests.pages.records import built
 from trident.vcs.mirror import Mirror
 

@@ -1,0 +1,1 @@
+"""The run page: its steps, its diff, and comments on lines."""
