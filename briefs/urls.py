@@ -1,5 +1,3 @@
-from django.urls import path
+from django.urls import include, path
 
-from briefs import views
-
-urlpatterns = [path("briefs/new", views.new_brief, name="new_brief")]
+urlpatterns = [path("", include("briefs.editor.urls")), path("", include("briefs.library.urls"))]
