@@ -60,9 +60,15 @@ def submit_brief(actor: User, brief: Brief, contract: Contract) -> Run:
 def set_text(actor: User, brief: Brief, text: str, title: str, kind: Revision.Kind) -> None:
     """Replace the text, and keep it as a revision."""
     brief.project.require(actor, Role.AUTHOR)
-    Brief.objects.filter(pk=brief.pk).update(text=text, title=title, version=F("version") + 1, changed=timezone.now())
-    brief.refresh_from_db(fields=["text", "title", "version", "changed"])
+    write(brief, text, title)
     brief.revisions.create(kind=kind, text=text, written_by=actor.username)
+
+
+def write(brief: Brief, text: str, title: str, tab: str = "") -> None:
+    """The caller has checked permission, and keeps the revision."""
+    fields = {"text": text, "title": title, "tab": tab, "version": F("version") + 1, "changed": timezone.now()}
+    Brief.objects.filter(pk=brief.pk).update(**fields)
+    brief.refresh_from_db(fields=list(fields))
 
 
 def stored_text(text: str) -> str:

@@ -15,6 +15,7 @@ from trident.agents.block import Block, Words
 from trident.agents.prompt import render
 from trident.agents.schemas import Question
 from trident.agents.text import storable
+from trident.jobs.actions import stop
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Job
 from trident.jobs.orders import AgentOrder, Bench, digest
@@ -43,14 +44,14 @@ class DraftResult(Block):
 
 @transaction.atomic
 def start_drafting(actor: User, brief: Brief, request: str) -> Drafting:
-    """While one is under way for this brief, returns that one. Cancel it with `trident.jobs.actions.stop`."""
+    """While the actor has one under way for this brief, returns that one. Each writer has their own."""
     project = brief.project
     project.require(actor, Role.AUTHOR)
     if not (request := storable(request).strip()):
         raise ValidationError("Say what should change, in a sentence or with a bug report.")
     if exceeds(request, MAX_BYTES):
         raise ValidationError("The request is over the limit of 256 KB.")
-    if under_way := brief.draftings.filter(state=Job.State.ACTIVE).first():
+    if under_way := brief.draftings.filter(author=actor, state=Job.State.ACTIVE).first():
         return under_way
     Crew.of(project.settings)
     facts = {"kind": "draft", "step": "draft", "title": request.splitlines()[0][:200], "head": project.tip}
@@ -59,6 +60,20 @@ def start_drafting(actor: User, brief: Brief, request: str) -> Drafting:
     )
     announce(job.pk, "submitted", actor=actor.username)
     return job
+
+
+def latest_drafting(actor: User, brief: Brief) -> Drafting | None:
+    job = brief.draftings.filter(author=actor).order_by("pk").last()
+    return job if job and not job.dismissed else None
+
+
+@transaction.atomic
+def dismiss_drafting(actor: User, brief: Brief) -> None:
+    """Cancels it, if it is still under way."""
+    if job := latest_drafting(actor, brief):
+        if job.state == Job.State.ACTIVE:
+            stop(actor, job)
+        Drafting.objects.filter(pk=job.pk).update(dismissed=True)
 
 
 def _draft(job: Drafting) -> None:

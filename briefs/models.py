@@ -17,6 +17,11 @@ class Brief(models.Model):
     title = models.TextField(blank=True)
     # Grows with every change to the text. A save names the version that it started from.
     version = models.PositiveIntegerField(default=0)
+    # The browser tab that saved last, and its count of saves. A tab's saves can arrive in any order.
+    tab = models.CharField(max_length=64, blank=True)
+    sequence = models.PositiveIntegerField(default=0)
+    # The tab in which the brief began, so that a first save that is sent twice makes one brief.
+    began_in = models.CharField(max_length=64, null=True, blank=True, unique=True)
     # Citations that are not in the repository, and that the writer has marked as meant.
     intended = models.JSONField(default=list)
     attachments = models.ManyToManyField(Attachment, related_name="+")
@@ -26,6 +31,10 @@ class Brief(models.Model):
     changed = models.DateTimeField(default=timezone.now, db_index=True)
 
     objects = OfProjects["Brief"].as_manager()
+
+    @property
+    def is_closed(self) -> bool:
+        return self.archived or (self.run is not None and self.run.state == Job.State.FINISHED)
 
 
 class Revision(models.Model):
@@ -41,6 +50,11 @@ class Revision(models.Model):
     kind = models.CharField(max_length=20, choices=Kind, default=Kind.EDIT)
     text = models.TextField(blank=True)
     written_by = models.CharField(max_length=150)
+    # The tab whose autosaves were merged into this revision, and how many characters they have deleted from it.
+    tab = models.CharField(max_length=64, blank=True)
+    deleted = models.PositiveIntegerField(default=0)
+    # It lost a race, and no one has yet chosen between it and the brief's text.
+    contested = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -71,5 +85,6 @@ class Drafting(Job):
     # A finished job has a DraftResult, or else the reason why it has none.
     result = models.JSONField(null=True)
     failure = models.TextField(blank=True)
+    dismissed = models.BooleanField(default=False)
 
     objects = OfProjects["Drafting"].as_manager()  # type: ignore[misc]

@@ -91,7 +91,7 @@ def _standing(repository: Repository, pin: Pin) -> Standing:
     # Among several sections of one name, only the wording can tell which is meant.
     key = namesakes[0].key if len(namesakes) == 1 else ""
     status = repository.status(Quote(path=pin.path, key=key, heading=pin.heading, commit=pin.commit, text=pin.words))
-    return Standing(pin, status.state, status.current and Pin.of(status.current))
+    return Standing(pin, status.state, Pin.of(status.current) if status.current else None)
 
 
 def _clean(text: str) -> str:

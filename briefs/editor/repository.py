@@ -1,0 +1,44 @@
+"""The project's repository, kept fresh for the editor."""
+
+from itertools import islice
+from threading import Thread
+
+from briefs.grounding import Repository, Section
+from trident.accounts.models import User
+from trident.projects.actions import refresh_tip
+from trident.projects.models import Project
+from trident.remotes.remote import RemoteError
+
+# A search reads the headings of the likeliest specs, and of the documents whose path it names.
+SEARCHED_DOCUMENTS, MAX_FOUND = 30, 60
+
+
+def repository_of(project: Project) -> Repository | None:
+    return Repository(project.mirror, project.tip) if project.tip else None
+
+
+def look_again(actor: User, project: Project) -> bool:
+    """Whether the remote answered. If it did not, the last known tip stands."""
+    try:
+        refresh_tip(actor, project)
+    except RemoteError:
+        return False
+    return True
+
+
+def warm(project: Project) -> None:
+    if repository := repository_of(project):
+        Thread(target=repository.warm, name="warm", daemon=True).start()
+
+
+def find_sections(repository: Repository, query: str) -> list[tuple[str, Section]]:
+    """Those whose path or heading holds each word of the query."""
+    words, paths = query.casefold().split()[:10], repository.spec_files()
+    named = sorted(paths, key=lambda path: -sum(word in path.casefold() for word in words))
+    found = (
+        (path, section)
+        for path in dict.fromkeys(named[:SEARCHED_DOCUMENTS] + paths[:SEARCHED_DOCUMENTS])
+        for section in repository.sections(path)
+        if section.text and all(word in f"{path} {section.heading}".casefold() for word in words)
+    )
+    return list(islice(found, MAX_FOUND))

@@ -1,0 +1,52 @@
+"""What the editor asks about a project's repository."""
+
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
+
+from briefs.editor.neighbours import open_briefs
+from briefs.editor.pins import Pin
+from briefs.editor.repository import find_sections, look_again, repository_of, warm
+from briefs.editor.views.answers import refusing
+from briefs.grounding import Repository
+from trident.accounts.views import SignedIn
+from trident.projects.lookup import project_for
+from trident.projects.models import Role
+
+
+@require_POST
+@refusing
+def tip(request: SignedIn, name: str) -> HttpResponse:
+    project = project_for(request.user, name, Role.AUTHOR)
+    reached = look_again(request.user, project)
+    warm(project)
+    open_briefs(project)
+    return JsonResponse({"reached": reached})
+
+
+@refusing
+def paths(request: SignedIn, name: str) -> HttpResponse:
+    return JsonResponse({"paths": _repository(request, name).complete(request.GET.get("typed", ""))})
+
+
+@refusing
+def sections(request: SignedIn, name: str) -> HttpResponse:
+    query = request.GET.get("query", "")
+    context = {"found": find_sections(_repository(request, name), query), "query": query}
+    return render(request, "briefs/editor/sections.html", context)
+
+
+@refusing
+def quote(request: SignedIn, name: str) -> HttpResponse:
+    try:
+        found = _repository(request, name).quote(request.GET.get("path", ""), request.GET.get("key", ""))
+    except ValueError as error:
+        raise ValidationError(str(error)) from None
+    return JsonResponse(Pin.of(found).model_dump())
+
+
+def _repository(request: SignedIn, name: str) -> Repository:
+    if not (repository := repository_of(project_for(request.user, name))):
+        raise ValidationError("Trident has not yet seen a commit in this repository.")
+    return repository
