@@ -36,6 +36,7 @@ INSTALLED_APPS = [
     "trident.jobs",
     "trident.pipeline",
     "briefs",
+    "briefs.library",
     "reviewqueue",
     "reviewqueue.runs",
     "reviewqueue.notices",

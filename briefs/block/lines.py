@@ -54,6 +54,10 @@ def split(text: str) -> tuple[list[Line], list[int]]:
     return lines, damaged
 
 
+def with_plain_line_ends(text: str) -> str:
+    return _SOFT_BREAK.sub("\n", _LINE_END.sub("\n", text))
+
+
 def marked(lines: list[Line]) -> list[Line]:
     """Fresh lines with code and headings marked. A heading's underline becomes a blank line."""
     lines = [Line(line.number, line.text) for line in lines]

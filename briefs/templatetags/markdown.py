@@ -1,4 +1,4 @@
-"""Text from people and agents as sanitised Markdown. No word of it is hidden, and it loads nothing."""
+"""Text from people and agents as sanitised Markdown. HTML in it stays visible text, and it loads nothing."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,8 @@ from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from briefs.block.lines import with_plain_line_ends
+
 register = template.Library()
 
 MAX_DEPTH = 12
@@ -19,6 +21,8 @@ MAX_DEPTH = 12
 MAX_MARKS = 4000
 
 _MARK = re.compile(r"[\n!#$%&*+\-:<=>@\[\\\]^_`{|}~]")
+_TABLE_RULE = re.compile(r"^[-:|> \t]++$", re.MULTILINE)
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
 _SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
 
 
@@ -61,12 +65,11 @@ def inline_markdown(text: str) -> SafeString:
 
 @lru_cache(maxsize=256)  # A live page draws the same texts again and again.
 def _html(text: str, inline: bool) -> SafeString | None:
-    # The parser looks ahead from every bracket, as deep as it may nest.
-    if len(_MARK.findall(text)) + text.count("[") * MAX_DEPTH > MAX_MARKS:
+    text = with_plain_line_ends(text)
+    if _work(text) > MAX_MARKS:
         return None
     tokens = _PARSER.parseInline(text) if inline else _PARSER.parse(text)
-    # It drops what is nested deeper, and it pads a table's short rows with cells.
-    if len(tokens) > 4 * MAX_MARKS or any(token.level >= MAX_DEPTH - 1 for token in tokens):
+    if _lost_words(text, tokens):
         return None
     for token in _all(tokens):
         if token.type in ("heading_open", "heading_close"):
@@ -74,6 +77,22 @@ def _html(text: str, inline: bool) -> SafeString | None:
         elif token.tag == "strong" and token.markup == "__":
             token.type, token.content = "text", "__"  # Far more often __init__ than bold.
     return mark_safe(_CLEANER.clean(_PARSER.renderer.render(tokens, _PARSER.options, {})))
+
+
+def _work(text: str) -> int:
+    """The parser looks ahead from each bracket, and pads each row of a table to the width of its head."""
+    lookahead = text.count("[") * (MAX_DEPTH + len(text) // 1000)
+    columns = max((rule.count("|") for rule in _TABLE_RULE.findall(text)), default=0)
+    return len(_MARK.findall(text)) + lookahead + columns * text.count("\n")
+
+
+def _lost_words(text: str, tokens: Sequence[Token]) -> bool:
+    """The parser drops what is nested too deep, and the cells by which a row is longer than its table's head."""
+    lines = text.split("\n")
+    rows = [token.map[0] for token in tokens if token.type == "tr_open" and token.map]
+    written = sum(len(_CELL_EDGE.findall(lines[row].strip("> \t")[1:-1])) + 1 for row in rows)
+    kept = sum(token.type in ("th_open", "td_open") for token in tokens)
+    return written > kept or any(token.level >= MAX_DEPTH - 1 for token in tokens)
 
 
 def _all(tokens: Sequence[Token]) -> Iterator[Token]:
