@@ -10,8 +10,8 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("jobs", "0002_artifact_message_pause_and_more"),
-        ("pipeline", "0002_run_look_again_run_refusal_run_reverts"),
+        ("jobs", "0001_initial"),
+        ("pipeline", "0001_initial"),
         ("projects", "0001_initial"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
