@@ -5,6 +5,7 @@ from pathlib import Path
 import django_stubs_ext
 import environ
 
+from trident.address import LOOPBACK_HOSTS, SCHEME_HEADER, PublicUrl
 from trident.home import Home
 
 django_stubs_ext.monkeypatch()
@@ -16,11 +17,18 @@ TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
 TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.RUN", "draft": "briefs.drafting.DRAFT"}
 # The processes that `trident serve` keeps running beside the web server; see trident.worker.launcher.Service.
-TRIDENT_SERVICES = {"cluster": "trident.worker.cluster.run_cluster", "gateway": "trident.worker.grants.run_gateway"}
+TRIDENT_SERVICES = {
+    "cluster": "trident.worker.cluster.run_cluster",
+    "gateway": "trident.worker.grants.run_gateway",
+    "notice sender": "reviewqueue.notices.dispatch.run_notices",
+}
 
 SECRET_KEY = TRIDENT_HOME.secret_key()
 DEBUG = env.bool("TRIDENT_DEBUG", default=False)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+TRIDENT_PUBLIC_URL = PublicUrl.from_setting(env.str("TRIDENT_PUBLIC_URL", default=""))
+ALLOWED_HOSTS = [*LOOPBACK_HOSTS, TRIDENT_PUBLIC_URL.host] if TRIDENT_PUBLIC_URL else LOOPBACK_HOSTS
+CSRF_TRUSTED_ORIGINS = [TRIDENT_PUBLIC_URL.origin] if TRIDENT_PUBLIC_URL else []
+SECURE_PROXY_SSL_HEADER = SCHEME_HEADER if TRIDENT_PUBLIC_URL else None
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -43,6 +51,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "trident.address.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "reviewqueue.csp.ContentSecurityPolicy",
     "servestatic.middleware.ServeStaticMiddleware",

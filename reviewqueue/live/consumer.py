@@ -9,6 +9,7 @@ from django.conf import settings
 
 from reviewqueue.live.feed import FEED, Watcher
 from reviewqueue.live.screens import Screen
+from trident.address import is_own_origin
 
 
 class ScreenConsumer(AsyncWebsocketConsumer):
@@ -34,10 +35,8 @@ class ScreenConsumer(AsyncWebsocketConsumer):
         self._sender = asyncio.create_task(self._send_changes(watcher))
 
     def _is_own_page(self) -> bool:
-        """The port counts too: a browser sends the session's cookie from a page on any port of the same host."""
         headers = {name: value.decode("latin-1") for name, value in self.scope["headers"]}
-        origin = headers.get(b"origin", "")
-        return origin.partition("://")[2] == headers.get(b"host") or origin in settings.CSRF_TRUSTED_ORIGINS
+        return is_own_origin(headers.get(b"origin", ""), headers.get(b"host", ""))
 
     async def _send_changes(self, watcher: Watcher) -> None:
         """The first message holds every fragment, so a page that reconnects is as if loaded afresh."""

@@ -1,0 +1,83 @@
+"""The service that sends notices. It runs beside the cluster, so no run ever waits for it."""
+
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime, timedelta
+from itertools import islice
+
+from django.db import transaction
+from django.db.models import F, Min, Q
+from django.utils import timezone
+
+from reviewqueue.notices.courier.parcel import Outcome
+from reviewqueue.notices.following import follow, last_followed, mark_stale
+from reviewqueue.notices.gathering import Batch, gather
+from reviewqueue.notices.models import Destination, Notice, Preferences
+from reviewqueue.notices.sending import DEADLINE_SECONDS, record, send
+
+TICK_SECONDS = 1
+# Starts are limited, and not the number under way, so a service that hangs takes no one's turn.
+STARTS_PER_TICK = 4
+GATHER = timedelta(seconds=3)
+SPACING = timedelta(seconds=30)
+RETRY_DELAYS = [timedelta(minutes=minutes) for minutes in (0.5, 2, 10, 60)]
+
+
+def run_notices(ready: Callable[[], None]) -> None:
+    dispatcher = Dispatcher()
+    ready()
+    while True:
+        time.sleep(TICK_SECONDS)
+        dispatcher.tick(timezone.now())
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self._cursor = last_followed()
+        self._threads = ThreadPoolExecutor(STARTS_PER_TICK * DEADLINE_SECONDS // TICK_SECONDS)
+        self._any_pending = True
+        self.under_way: dict[int, tuple[Batch, Future[Outcome]]] = {}
+
+    def tick(self, now: datetime) -> None:
+        before, self._cursor = self._cursor, follow(self._cursor, now)
+        if self._cursor == before and not self._any_pending and not self.under_way:
+            return
+        for pk, (batch, sending) in list(self.under_way.items()):
+            if sending.done():
+                del self.under_way[pk]
+                _finish(pk, batch, sending.result(), now)
+        for destination, batch in islice(self._due(now), STARTS_PER_TICK):
+            self.under_way[destination.pk] = batch, self._threads.submit(send, destination, batch.message)
+
+    def _due(self, now: datetime) -> Iterator[tuple[Destination, Batch]]:
+        pending = Notice.objects.filter(state__in=[Notice.State.WAITING, Notice.State.STALE])
+        oldest = dict(pending.values_list("destination").annotate(Min("since")))
+        self._any_pending = bool(oldest)
+        gathered = [pk for pk, since in oldest.items() if since <= now - GATHER and pk not in self.under_way]
+        ready = Destination.objects.filter(Q(not_before=None) | Q(not_before__lte=now), pk__in=gathered)
+        for destination in ready.select_related("owner").order_by("failures", F("not_before").asc(nulls_first=True)):
+            is_quiet = destination.owner and Preferences.of(destination.owner).is_quiet(now)
+            if not is_quiet and (batch := gather(destination, now)):
+                yield destination, batch
+
+
+@transaction.atomic
+def _finish(pk: int, batch: Batch, outcome: Outcome, now: datetime) -> None:
+    """Notices change only after the send, so a crash may repeat a message but cannot lose one."""
+    stored = Destination.objects.filter(pk=pk)
+    if (destination := stored.first()) is None:
+        return
+    if outcome.result == "sent":
+        record(destination, outcome, now)
+        stored.update(not_before=now + SPACING)
+        Notice.objects.filter(pk__in=batch.done).delete()
+        Notice.objects.filter(pk__in=batch.shown).update(state=Notice.State.SHOWN)
+        mark_stale(now)  # A decision may have closed while its notice was on the way.
+    elif outcome.result == "failed" and destination.failures < len(RETRY_DELAYS):
+        record(destination, outcome, now, "Trident will try again.")
+        stored.update(failures=destination.failures + 1, not_before=now + RETRY_DELAYS[destination.failures])
+    else:
+        record(destination, outcome, now, "The notice was not delivered.")
+        stored.update(failures=0, not_before=now + SPACING)
+        Notice.objects.filter(pk__in=batch.shown + batch.done).delete()

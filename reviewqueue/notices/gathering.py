@@ -1,0 +1,97 @@
+"""Which of a destination's notices still matter at the moment of sending, gathered into one message."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+
+from reviewqueue.notices import wording
+from reviewqueue.notices.courier.parcel import Message
+from reviewqueue.notices.models import MERGED, Destination, Notice, Preferences
+from trident.accounts.models import User
+from trident.jobs.models import Decision, Job
+from trident.projects.models import Project, Role
+
+MERGE_IS_NEWS = timedelta(days=1)
+STEPS_AT_ONCE = 50
+CARDS_NAMED = 50
+
+
+@dataclass(frozen=True)
+class Batch:
+    message: Message
+    # Once it is sent, these count as shown, and those are done with.
+    shown: list[int]
+    done: list[int]
+
+
+class Interest:
+    """What one person may see, and has asked for."""
+
+    def __init__(self, person: User) -> None:
+        self._person, self._chosen = person, Preferences.of(person)
+        self._sees, self._decides = (
+            set(Project.objects.visible_to(person, role).values_list("pk", flat=True))
+            for role in (Role.VIEWER, Role.MAINTAINER)
+        )
+
+    def covers(self, topic: str, job: Job | None) -> bool:
+        if job is None or topic in self._chosen.muted or job.project_id not in self._sees:
+            return False
+        return job.author_id == self._person.pk or (not self._chosen.only_own and job.project_id in self._decides)
+
+
+def gather(destination: Destination, now: datetime) -> Batch | None:
+    """Drops the notices that no longer matter."""
+    # An undone decision is open again, and what was shown of it still stands.
+    reopened = destination.notices.filter(state=Notice.State.STALE, decision__state=Decision.State.OPEN)
+    reopened.update(state=Notice.State.SHOWN)
+    pending = destination.notices.exclude(state=Notice.State.SHOWN)
+    pending = pending.select_related("decision__job__project", "event__job__project")
+    if destination.owner is None:
+        steps = list(pending[:STEPS_AT_ONCE])
+        events = [each.event for each in steps if each.event]
+        return Batch(wording.steps(events), [], [each.pk for each in steps]) if steps else None
+
+    interest = Interest(destination.owner)
+    kept = {each.pk: each for each in pending if _matters(each, destination, interest, now)}
+    Notice.objects.filter(pk__in=[each.pk for each in pending if each.pk not in kept]).delete()
+    if not kept:
+        return None
+    decisions = {pk: each.decision for pk, each in kept.items() if each.decision}
+    fresh = {pk: each for pk, each in decisions.items() if kept[pk].state == Notice.State.WAITING}
+    merges = [each.event for each in kept.values() if each.event]
+    if fresh or merges:
+        message = wording.news(list(fresh.values()), merges)
+    else:
+        message = wording.no_longer_open(list(decisions.values()))
+    message = for_device(message, destination, [each.pk for each in fresh.values()])
+    return Batch(message, list(fresh), [pk for pk in kept if pk not in fresh])
+
+
+def for_device(message: Message, destination: Destination, cards: list[int]) -> Message:
+    """Every push also tells the device its badge, and which earlier notices to keep."""
+    if destination.owner is None or destination.kind != Destination.Kind.DEVICE:
+        return message
+    still_open = Notice.objects.filter(destination__pk=destination.pk, decision__state=Decision.State.OPEN).order_by(
+        "-pk"
+    )
+    return replace(
+        message,
+        cards=cards[-CARDS_NAMED:],
+        still_open=list(still_open.values_list("decision__pk", flat=True)[:CARDS_NAMED]),
+        badge=Decision.objects.visible_to(destination.owner, Role.MAINTAINER).filter(state=Decision.State.OPEN).count(),
+    )
+
+
+def _matters(notice: Notice, destination: Destination, interest: Interest, now: datetime) -> bool:
+    if notice.event:
+        return now - notice.since < MERGE_IS_NEWS and interest.covers(MERGED, notice.event.job)
+    decision = notice.decision
+    assert decision
+    assert destination.owner
+    if not interest.covers(decision.kind, decision.job):
+        return False
+    if notice.state == Notice.State.WAITING:
+        return decision.state == Decision.State.OPEN
+    # Browsers make every push show something, and no one needs to be told of their own decision.
+    by_another = decision.decided_by != destination.owner.username
+    return destination.kind == Destination.Kind.DEVICE and decision.state != Decision.State.OPEN and by_another
