@@ -1,13 +1,17 @@
+from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
 from django.http import HttpRequest
-from ninja import Query, Router
+from ninja import Query, Router, Status
 from pydantic import Field
 
-from trident.http import Bearer, Body, granted
-from trident.jobs import actions
+from trident.accounts.models import User
+from trident.http import ADMIN, Bearer, Body, granted
+from trident.jobs import actions, pausing
 from trident.jobs.models import Decision
+from trident.pipeline import takeover
+from trident.pipeline.actions import revert_run
 from trident.pipeline.lookup import decision_for, run_for
 from trident.pipeline.models import Run
 from trident.pipeline.receipt import receipt_of
@@ -25,6 +29,14 @@ class DecisionBody(Body):
     message: str | None = None
 
 
+class MessageBody(Body):
+    message: str
+
+
+class PauseBody(Body):
+    paused: bool
+
+
 class Page(Body):
     offset: Annotated[int, Field(ge=0, lt=2**31)] = 0
 
@@ -37,16 +49,39 @@ def show_run(request: HttpRequest, pk: int) -> dict[str, Any]:
 
 @router.post("/runs/{int:pk}/stop", auth=RUN_TO_CHANGE)
 def stop(request: HttpRequest, pk: int) -> dict[str, Any]:
-    actor, run = granted(request)
-    actions.stop(actor, run)
-    return _run(run_for(actor, pk))
+    return _after(actions.stop, request)
 
 
 @router.post("/runs/{int:pk}/resume", auth=RUN_TO_CHANGE)
 def resume(request: HttpRequest, pk: int) -> dict[str, Any]:
-    actor, run = granted(request)
-    actions.resume(actor, run)
-    return _run(run_for(actor, pk))
+    return _after(actions.resume, request)
+
+
+@router.post("/runs/{int:pk}/take_over", auth=RUN_TO_CHANGE)
+def take_over(request: HttpRequest, pk: int) -> dict[str, Any]:
+    return _after(takeover.take_over, request)
+
+
+@router.post("/runs/{int:pk}/hand_back", auth=RUN_TO_CHANGE)
+def hand_back(request: HttpRequest, pk: int) -> dict[str, Any]:
+    return _after(takeover.hand_back, request)
+
+
+@router.post("/runs/{int:pk}/messages", auth=RUN_TO_CHANGE)
+def leave_message(request: HttpRequest, pk: int, body: MessageBody) -> dict[str, Any]:
+    return _after(partial(actions.leave_message, text=body.message), request)
+
+
+@router.post("/runs/{int:pk}/revert", auth=Bearer(partial(run_for, role=Role.AUTHOR)), response={201: dict[str, Any]})
+def revert(request: HttpRequest, pk: int) -> Status[dict[str, Any]]:
+    return Status(201, _run(revert_run(*granted(request))))
+
+
+@router.put("/pause", auth=ADMIN)
+def set_pause(request: HttpRequest, body: PauseBody) -> dict[str, Any]:
+    actor, _ = granted(request)
+    (pausing.pause if body.paused else pausing.unpause)(actor)
+    return {"paused_by": pausing.paused_by() or None}
 
 
 @router.get("/runs/{int:pk}/receipt", auth=RUN)
@@ -75,6 +110,12 @@ def list_decisions(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
 def decide(request: HttpRequest, pk: int, body: DecisionBody) -> dict[str, Any]:
     actor, decision = granted(request)
     return _decision(actions.decide(actor, decision, body.action, body.message or ""))
+
+
+def _after(action: Callable[[User, Run], None], request: HttpRequest) -> dict[str, Any]:
+    actor, run = granted(request)
+    action(actor, run)
+    return _run(run_for(actor, run.pk))
 
 
 def _run(run: Run) -> dict[str, Any]:

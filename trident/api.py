@@ -8,7 +8,8 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import NON_FIELD_ERRORS, PermissionDenied, RequestDataTooBig, ValidationError
 from django.http import Http404, HttpRequest, HttpResponse
-from django.urls import URLPattern, URLResolver
+from django.urls import URLPattern, URLResolver, path
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI, errors
 from ninja.parser import Parser
 
@@ -16,6 +17,7 @@ from trident.errors import Conflict
 from trident.http import Bearer
 
 ROUTERS = ["trident.projects.api.router", "briefs.api.router", "reviewqueue.api.router"]
+NO_ROUTE = "There is no such route."
 
 
 class StrictJson(Parser):
@@ -29,6 +31,7 @@ class TokenApi(NinjaAPI):
     def urls(self) -> tuple[list[URLResolver | URLPattern], str, str]:
         """The API signs in by token, so it must not be sent to the login page."""
         urls = super().urls
+        urls[0].append(path("<path:_>", csrf_exempt(lambda request, _: self.on_exception(request, Http404(NO_ROUTE)))))
         for pattern in urls[0]:
             assert isinstance(pattern, URLPattern)
             login_not_required(pattern.callback)

@@ -17,12 +17,19 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
 
 
-def open_up(folder: Path) -> None:
-    """Give the owner back the right to read and change everything beneath `folder`."""
-    folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
-    for parent, folders, files in os.walk(folder):
-        for name in folders + files:
-            path = Path(parent, name)
-            mode = path.lstat().st_mode
-            if not stat.S_ISLNK(mode):
-                path.chmod(mode | (stat.S_IRWXU if stat.S_ISDIR(mode) else stat.S_IRUSR | stat.S_IWUSR))
+def open_up(folder: Path, *, files: bool = True) -> None:
+    """Give the owner back the right to read and change every folder beneath `folder`, and with `files` every file."""
+    _allow(folder, stat.S_IRWXU)
+    waiting = [str(folder)]
+    while waiting:
+        for entry in list(os.scandir(waiting.pop())):
+            if entry.is_dir(follow_symlinks=False):
+                _allow(entry.path, stat.S_IRWXU)
+                waiting.append(entry.path)
+            elif files and not entry.is_symlink():
+                _allow(entry.path, stat.S_IRUSR | stat.S_IWUSR)
+
+
+def _allow(path: str | Path, rights: int) -> None:
+    if (mode := os.stat(path).st_mode) & rights != rights:
+        os.chmod(path, mode | rights)

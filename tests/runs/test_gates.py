@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.instance import AUTO, BRIEF, eventually
+from tests.support.instance import AUTO, BRIEF, eventually, objection
 
 MET = '{"id": "F1", "met": true, "evidence": "Seen."}'
 
@@ -111,7 +111,14 @@ def test_reviewers_run_at_the_same_time(trident, origin):
 
 
 @pytest.mark.parametrize(
-    "command", ["no-such-program", "no-such-program | cat", "no-such-program; true", "./README.md"]
+    "command",
+    [
+        "no-such-program",
+        "no-such-program | cat",
+        "no-such-program; true",
+        "./README.md",
+        'test -z "$(no-such-program)"',
+    ],
 )
 def test_a_check_whose_program_is_missing_is_never_a_pass(trident, origin, command):
     run = trident.run(origin, checks={"tests": command}, **AUTO)
@@ -166,3 +173,54 @@ def test_each_check_sees_the_exact_commit(trident, origin):
     checks = {"formatter": "echo changed > work.txt", "tests": "grep -q round work.txt"}
     trident.run(origin, checks=checks, max_rounds=1, **AUTO).merges()
     assert origin.show("work.txt") == "round 1"
+
+
+def test_a_request_for_changes_holds_even_if_the_flag_that_opened_the_card_has_gone(trident, origin):
+    run = trident.run(origin, {"fix": {"wait": "flag-gone", "then": "touch asked"}}, checks={}, **AUTO)
+    run.asks("merge")
+    run.configure(checks={"tests": "true"})
+    run.decide("merge", "request_changes", "Not like this")
+    run.waits_for("flag-gone")
+    trident.signal("flag-gone")
+    run.merges()
+    assert "asked" in origin.files()
+
+
+def test_when_the_checks_leave_the_target_after_the_review_a_person_is_asked(trident, repo):
+    repo.commit({"trident.toml": '[checks]\ntests = "true"\n'})
+    run = trident.run(repo, argus={"review": {"wait": "no-checks"}}, checks=None, **AUTO)
+    run.waits_for("no-checks")
+    repo.commit({"trident.toml": "\n"})
+    trident.signal("no-checks")
+    assert run.asks("merge")["subject"]["flags"][0]["kind"] == "no_checks"
+
+
+def test_a_commit_that_passes_only_on_a_second_review_waits_for_a_person(trident, origin):
+    run = trident.run(origin, {"fix": {}}, {"review:1": objection()}, **AUTO)
+    assert run.asks("merge")["subject"]["flags"][0]["kind"] == "disputed"
+
+
+def test_a_change_that_breaks_trident_toml_goes_back_to_forge(trident, origin):
+    forge = {"build": {"sh": "touch work.txt; echo 'checks = [' > trident.toml"}, "fix": {"sh": "rm trident.toml"}}
+    run = trident.run(origin, forge, **AUTO)
+    run.merges()
+    assert "not valid TOML" in run.attempts("fix")[0]["input"]
+
+
+def test_a_check_finds_what_an_earlier_one_built_also_after_a_stop(trident, origin):
+    checks = {"build": "touch built", "test": "echo waiting for never; sleep 600"}
+    run = trident.run(origin, checks=checks, max_rounds=1, **AUTO)
+    run.waits_for("never")
+    run.stop()
+    run.configure(checks={**checks, "test": "test -f built"})
+    run.resume()
+    run.merges()
+
+
+def test_a_message_given_with_a_park_reaches_the_next_prompt(trident, origin):
+    run = trident.run(origin, merge_gate="auto")
+    run.decide("plan", "park", "After the release")
+    run.resume()
+    run.decide("plan")
+    run.merges()
+    assert "After the release" in run.attempts("build")[0]["input"]

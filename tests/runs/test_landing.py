@@ -1,5 +1,6 @@
 """Plain git as the remote."""
 
+import os
 import socket
 import subprocess
 
@@ -195,11 +196,13 @@ def test_commits_that_were_forced_off_the_target_do_not_come_back(trident, repo,
 @pytest.mark.parametrize("action", ["approve", "request_changes"])
 def test_a_commit_pushed_to_the_runs_branch_is_taken_in_reviewed_and_approved_anew(trident, repo, origin, action):
     run, before = at_merge_gate(trident, origin), origin.tip()
+    card = run.open_decision()
     repo.git("fetch", "origin")
     repo.git("switch", run["branch"])
     repo.commit({"theirs.txt": "x\n"})
     repo.git("push", "origin", "HEAD")
-    run.decide("merge", action, "More")
+    # Refused if the push has been noticed already, and void if not.
+    trident.api.post(f"/decisions/{card['id']}", json={"action": action, "message": "More"})
 
     run.asks("merge")
     assert origin.tip() == before
@@ -223,3 +226,59 @@ def test_runs_in_parallel_all_land_one_on_top_of_another(trident, origin):
     assert commits == set(origin.git("rev-list", "-6", "main").split())
     assert len(origin.files()) == 7
     origin.git("fsck", "--strict")
+
+
+def test_a_branch_that_was_merged_by_hand_lands_no_empty_commit(trident, origin):
+    run = at_merge_gate(trident, origin)
+    origin.git("update-ref", "refs/heads/main", run["head"])
+    origin.git("branch", "-D", run["branch"])
+    run.decide("merge")
+    assert "already on main" in run.asks("stuck")["subject"]["summary"]
+    assert origin.tip() == run["head"]
+
+
+@pytest.mark.parametrize("layout", ["separate git folder", "bare at .git", "tag named HEAD", "wide space"])
+def test_unusual_layouts_can_be_landed_on(trident, repo, tmp_path, layout):
+    source = repo
+    if layout == "separate git folder":
+        repo.git("init", f"--separate-git-dir={tmp_path / 'apart'}")
+    elif layout == "bare at .git":
+        source = Repository(repo.clone(tmp_path / "bare/.git", "--bare").path.parent)
+    elif layout == "tag named HEAD":
+        repo.git("update-ref", "refs/tags/HEAD", "HEAD")
+    else:
+        repo.git("branch", "--move", "開発\u3000本線")
+    assert trident.run(source, **AUTO).merges() in source.git("for-each-ref", "refs/heads")
+    assert (repo.path / "work.txt").exists() == (source is repo)
+
+
+def test_a_fast_forward_that_fails_half_way_is_not_reported_as_harmless(trident, repo):
+    repo.commit({".gitattributes": "work.txt filter=gone\n"})
+    repo.git("config", "filter.gone.smudge", "no-such-program")
+    repo.git("config", "filter.gone.required", "true")
+    assert "may be half done" in trident.run(repo, **AUTO).asks("stuck")["subject"]["summary"]
+
+
+def test_a_new_tag_on_a_known_commit_reaches_the_room(trident, origin):
+    project = trident.project(origin, checks={"version": "git describe --tags | grep ^v2"}, max_rounds=1, **AUTO)
+    origin.git("tag", "v2")
+    trident.submit(project).merges()
+
+
+def test_a_remote_that_hangs_holds_up_no_other_project(trident, origin, tmp_path):
+    slow = origin.clone(tmp_path / "slow.git", "--bare")
+    project, config = trident.project(slow), slow.path / "config"
+    settings = config.read_text()
+    os.mkfifo(tmp_path / "never")
+    config.write_text(f"{settings}[include]\npath = {tmp_path / 'never'}\n")
+    waiting = [trident.submit(project) for _ in range(5)]
+    try:
+        trident.run(origin, **AUTO).merges()
+        eventually(lambda: sum("slow to answer" in (run["waiting_on"] or "") for run in waiting) == 4)
+    finally:
+        config.write_text(settings)
+        pipe = os.open(tmp_path / "never", os.O_RDWR)
+        (tmp_path / "never").unlink()
+        os.close(pipe)
+    for run in waiting:
+        run.asks("plan")

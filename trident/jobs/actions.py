@@ -1,5 +1,7 @@
 """What a person can do to a job."""
 
+from datetime import timedelta
+
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
@@ -8,28 +10,23 @@ from trident.accounts.models import User
 from trident.agents.text import storable
 from trident.errors import Conflict
 from trident.jobs.models import Action, Attempt, Decision, Hold, Job
-from trident.jobs.state import change
+from trident.jobs.state import announce, change
 from trident.jobs.waiting import WAITING_FOR, set_hold, withdraw
 from trident.projects.models import Role
 
 MAX_MESSAGE = 20_000
-NEEDS_WORDS = {Action.REQUEST_CHANGES: "Say what should change.", Action.ANSWER: "Write an answer."}
+NEEDS_WORDS: dict[str, str] = {Action.REQUEST_CHANGES: "Say what should change.", Action.ANSWER: "Write an answer."}
 
 
 @transaction.atomic
-def decide(actor: User, decision: Decision, action: str, message: str = "") -> Decision:
-    assert decision.job_id is not None
-    job = _current(actor, decision.job_id)
-    decision = Decision.objects.get(pk=decision.pk)
+def decide(actor: User, decision: Decision, action: str, message: str = "", *, undo_seconds: float = 0) -> Decision:
+    """The decision is stored at once. With `undo_seconds`, the job waits that long before it acts on it."""
+    job, decision = _current_decision(actor, decision)
     if decision.state != Decision.State.OPEN:
         raise Conflict(why_closed(decision))
     if action not in decision.offers:
         raise ValidationError(f"A {decision.kind} decision offers: {', '.join(decision.offers)}.")
-    message = storable(message.replace("\r\n", "\n")).strip()
-    if len(message) > MAX_MESSAGE:
-        raise ValidationError(f"A message holds at most {MAX_MESSAGE:,} characters; this one has {len(message):,}.")
-    if not message and action in NEEDS_WORDS:
-        raise ValidationError(NEEDS_WORDS[Action(action)])
+    message = _words(message, NEEDS_WORDS.get(action))
 
     data = {"kind": decision.kind, "action": action, "message": message}
     with change(job, "decided", data, actor=actor.username, faults=0):
@@ -40,9 +37,36 @@ def decide(actor: User, decision: Decision, action: str, message: str = "") -> D
             set_hold(job, Hold.Kind.PARKED, f"Parked by {actor.username}.")
         else:
             decision.state = Decision.State.SETTLED
-            _start_afresh(job)
+            start_afresh(job)
+            if undo_seconds:
+                until = decision.decided + timedelta(seconds=undo_seconds)
+                job.holds.create(kind=Hold.Kind.UNDO, reason=f"{actor.username} has just decided.", until=until)
         decision.save()
     return decision
+
+
+@transaction.atomic
+def undo(actor: User, decision: Decision) -> Decision:
+    """Reopen one's own decision while the job has not acted on it. Its `message` stays, to be edited."""
+    job, decision = _current_decision(actor, decision)
+    if decision.state == Decision.State.OPEN:
+        return decision
+    waiting = job.holds.filter(kind__in=[Hold.Kind.UNDO, Hold.Kind.PARKED]).exists()
+    if not (waiting and decision.decided_by == actor.username and decision == job.decisions.last()):
+        raise Conflict("It is too late to undo this: the run has gone on.")
+    with change(job, "undone", {"kind": decision.kind}, actor=actor.username):
+        _reopen(job, decision)
+    return decision
+
+
+@transaction.atomic
+def leave_message(actor: User, job: Job, text: str) -> None:
+    """It goes into the prompts of all later attempts, and interrupts none."""
+    job = _current(actor, job.pk)
+    require_unfinished(job)
+    text = _words(text, "Write a message.")
+    job.messages.create(text=text, written_by=actor.username)
+    announce(job.pk, "message", {"message": text}, actor.username)
 
 
 def why_closed(decision: Decision) -> str:
@@ -63,6 +87,7 @@ def stop(actor: User, job: Job) -> None:
     require_unfinished(job)
     with change(job, "stopped", actor=actor.username, state=Job.State.STOPPED):
         withdraw(job)
+        job.holds.all().delete()
 
 
 @transaction.atomic
@@ -72,13 +97,13 @@ def resume(actor: User, job: Job) -> None:
     require_unfinished(job)
     if job.state == Job.State.STOPPED:
         with change(job, "resumed", actor=actor.username, state=Job.State.ACTIVE, faults=0):
-            _start_afresh(job)
+            start_afresh(job)
     elif parked := job.decisions.filter(state=Decision.State.PARKED).first():
         with change(job, "resumed", actor=actor.username):
-            job.decisions.filter(pk=parked.pk).update(
-                state=Decision.State.OPEN, action="", message="", decided_by="", decided=None
-            )
-            set_hold(job, Hold.Kind.DECISION, WAITING_FOR[Decision.Kind(parked.kind)])
+            if parked.message:
+                job.messages.create(text=parked.message, written_by=parked.decided_by)
+            parked.message = ""
+            _reopen(job, parked)
 
 
 def require_unfinished(job: Job) -> None:
@@ -86,6 +111,26 @@ def require_unfinished(job: Job) -> None:
         raise Conflict("It has already finished.")
     if job.committing:
         raise Conflict("It is being merged at this moment, so it is too late.")
+
+
+def _words(text: str, if_empty: str | None) -> str:
+    text = storable(text.replace("\r\n", "\n")).strip()
+    if len(text) > MAX_MESSAGE:
+        raise ValidationError(f"A message holds at most {MAX_MESSAGE:,} characters; this one has {len(text):,}.")
+    if not text and if_empty:
+        raise ValidationError(if_empty)
+    return text
+
+
+def _reopen(job: Job, decision: Decision) -> None:
+    decision.state, decision.action, decision.decided_by, decision.decided = Decision.State.OPEN, "", "", None
+    decision.save()
+    set_hold(job, Hold.Kind.DECISION, WAITING_FOR[Decision.Kind(decision.kind)])
+
+
+def _current_decision(actor: User, decision: Decision) -> tuple[Job, Decision]:
+    assert decision.job_id is not None
+    return _current(actor, decision.job_id), Decision.objects.get(pk=decision.pk)
 
 
 def _current(actor: User, job_id: int) -> Job:
@@ -96,6 +141,6 @@ def _current(actor: User, job_id: int) -> Job:
     return job
 
 
-def _start_afresh(job: Job) -> None:
+def start_afresh(job: Job) -> None:
     job.holds.all().delete()
     job.attempts.filter(state=Attempt.State.BROKEN).update(forgiven=True)

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Generic, TypeVar
 
 from django.conf import settings
@@ -16,13 +17,15 @@ from trident.agents.text import storable
 from trident.jobs.collect import collect
 from trident.jobs.launch import no_room_for
 from trident.jobs.models import Attempt, Checkout, Hold, Job
+from trident.jobs.pausing import paused_by
 from trident.jobs.state import Stale, advancing, change, wake
 from trident.jobs.waiting import NotYet, Stuck, ask_for_help, next_try, set_hold
 from trident.locks import locked
-from trident.remotes.remote import Refused, RemoteError
+from trident.remotes.remote import Busy, Refused, RemoteError
 from trident.vcs.git import GitError
 
 log = logging.getLogger(__name__)
+BUSY_WAIT = timedelta(seconds=3)
 J = TypeVar("J", bound=Job)
 
 
@@ -66,8 +69,17 @@ def _tick(kind: JobKind[Job], job: Job) -> None:
 
 
 def _is_held(job: Job) -> bool:
+    if job.state != Job.State.ACTIVE:
+        return True
     holds = list(job.holds.all())
-    if any(hold.blocks or _still_in_line(job, hold) for hold in holds):
+    if any(hold.blocks for hold in holds):
+        return True
+    if admin := paused_by():
+        if [hold.kind for hold in holds] != [Hold.Kind.PAUSED]:
+            with change(job, "held", {"reason": "paused"}):
+                set_hold(job, Hold.Kind.PAUSED, f"{admin} has paused everything.")
+        return True
+    if any(_still_in_line(job, hold) for hold in holds):
         return True
     if holds:
         with change(job, "released"):
@@ -98,6 +110,10 @@ def _fail(kind: JobKind[Job], job: Job, error: Exception) -> None:
     """Trident's own work failed. That costs no round: it is tried again, and then given up."""
     if job.state != Job.State.ACTIVE or job.holds.filter(kind__in=Hold.FOR_PEOPLE).exists():
         raise error
+    if isinstance(error, Busy):
+        with change(job, "held", {"reason": str(error)}):
+            set_hold(job, Hold.Kind.BACKOFF, str(error), timezone.now() + BUSY_WAIT)
+        return
     if isinstance(error, Refused):
         error = Stuck("refused", *storable(str(error)).split("\n\n", 1))
     elif isinstance(error, ValidationError):
@@ -118,7 +134,9 @@ def _make_way(job: Job) -> None:
     """Give back the checkouts that an idle job does not need, and wake the first job in each line."""
     lanes = [Checkout.Lane.INSPECT] if job.state == Job.State.ACTIVE else Checkout.Lane.values
     if not job.attempts.filter(state=Attempt.State.RUNNING).exists():
-        job.checkouts.filter(lane__in=lanes, unsaved=False).update(job=None)
+        # A job in line for a place may be between two checks that share a checkout.
+        spare = job.checkouts.filter(lane__in=lanes, unsaved=False).exclude(job__holds__kind=Hold.Kind.CAPACITY)
+        spare.update(job=None)
     lines = Hold.objects.filter(kind__in=Hold.IN_LINE).exclude(job=job.pk).values("job__project", "kind")
     for first in lines.annotate(first=Min("job")).order_by("first").values_list("first", flat=True):
         wake(first)

@@ -9,11 +9,12 @@ from trident.agents.kinds import KINDS
 from trident.agents.schemas import Malformed, parse_result
 from trident.agents.text import storable
 from trident.folders import remove
-from trident.jobs.models import Attempt, Checkout, Job
+from trident.jobs.leavings import gather
+from trident.jobs.models import Artifact, Attempt, Checkout, Job
 from trident.jobs.state import change
 from trident.projects.actions import learn_hosts
 from trident.sandbox.process import Ending, Hosts, Output
-from trident.vcs.slot import SnapshotError
+from trident.vcs.snapshot import SnapshotError, snapshot
 
 LOG_HEAD, LOG_TAIL = 32_000, 224_000
 # Many projects force colour, which only wastes a reader's attention and an agent's tokens.
@@ -37,10 +38,15 @@ def _record(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: H
     attempt.exit_code, attempt.log, attempt.refused_hosts = ending.code, log_of(attempt, output), hosts.refused
     _judge(job, attempt, ending, output, hosts)
     checkout = _tidy(job, attempt)
+    artifacts, left_out = gather(attempt, attempt.checkout.slot.tree) if attempt.artifacts_folder else ([], "")
+    attempt.log += left_out
     saved = {"head": attempt.snapshot} if attempt.snapshot else {}
     with change(job, "ended", {"attempt": attempt.pk, "state": attempt.state}, **saved):
         attempt.save(force_update=True)
         Checkout.objects.filter(pk=attempt.checkout_id).update(**checkout)
+        if attempt.artifacts_folder:
+            Artifact.objects.filter(attempt__job=job.pk).only("pk").delete()
+            Artifact.objects.bulk_create(artifacts)
         if attempt.trusted:
             learn_hosts(job.project_id, hosts.used)
 
@@ -69,7 +75,7 @@ def _judge(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Ho
         attempt.state, attempt.fault, attempt.detail = (
             Attempt.State.STOPPED,
             "",
-            "A person stopped it, or changed the contract.",
+            "A person stopped it, took it over or changed the contract.",
         )
     elif ending.how in ("deadline", "silence") and attempt.role == Attempt.CHECK:
         # A check that hangs has failed: the change may well be why.
@@ -111,7 +117,7 @@ def _tidy(job: Job, attempt: Attempt) -> dict[str, object]:
         return {"ready": attempt.bench}
     message = f"{job.title}\n\nRound {attempt.round}, {attempt.role} by {attempt.name}.\n"
     try:
-        attempt.snapshot = slot.snapshot(attempt.commit, f"refs/attempts/{attempt.pk}", message)
+        attempt.snapshot = snapshot(slot, attempt.commit, f"refs/attempts/{attempt.pk}", message)
     except SnapshotError as error:
         attempt.snapshot = error.saved
         _break(attempt, "unsaved", f"{storable(str(error))} The checkout is kept at {slot.tree}.")

@@ -19,6 +19,11 @@ HOST = socket.gethostname()
 MAX_STORED_PROMPT = 1_000_000
 # A failure anywhere in a list or a pipe fails the command, so a missing program cannot hide behind a later one.
 SHELL = ("bash", "-e", "-o", "pipefail", "-c")
+# Even so, `test -z "$(missing)"` and `missing && x; y` end with 0. This ends the whole check from any subshell.
+NOTHING_MISSING = (
+    "trap 'exit 127' USR1; "
+    'command_not_found_handle() { echo "$1: command not found" >&2; kill -USR1 $$; return 127; }; '
+)
 
 
 class Full(Exception):
@@ -38,16 +43,16 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
             if reason := no_room_for(job):
                 raise Full(reason)
             checkout = checkout or _borrow(job, bench.lane)
-            keep_ignored = checkout.ready == bench.mark
-            if not keep_ignored:
-                Checkout.objects.filter(pk=checkout.pk).update(ready="")
+            checkout.project = job.project
+            keep_ignored = checkout.is_ready_for(bench.mark)
+            if not (keep_ignored or checkout.keeps_edits):
+                Checkout.objects.filter(pk=checkout.pk).update(ready="", unsaved=False)
             attempts = Attempt.objects.bulk_create(_row(job, bench, checkout, order) for order, _ in orders)
     except Full as full:
         wait(job, Hold.Kind.CAPACITY, str(full))
 
-    checkout.project = job.project
     slot = checkout.slot
-    if not checkout.unsaved:
+    if not checkout.keeps_edits:
         (slot.reset if keep_ignored else slot.clear)(bench.commit)
         slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, ROOM_OBJECTS)
     prompts = [_start(job, attempt, order, trouble) for attempt, (order, trouble) in zip(attempts, orders, strict=True)]
@@ -96,7 +101,7 @@ def _row(job: Job, bench: Bench, checkout: Checkout, order: Order) -> Attempt:
         attempt.schema = f"{order.schema.__module__}.{order.schema.__name__}"
         attempt.fix_ids, attempt.model = list(order.fix_ids), order.agent.model
     else:
-        attempt.name, attempt.input = order.name, order.command
+        attempt.name, attempt.input, attempt.artifacts_folder = order.name, order.command, order.artifacts
     return attempt
 
 
@@ -111,7 +116,8 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
         home = home if attempt.writes else attempt.private_home
         call.furnish(home, order.files())
     else:
-        call = Invocation((*SHELL, order.command), {"CI": "true"}, b"", {}, ())
+        script = NOTHING_MISSING + order.command if order.role == Attempt.CHECK else order.command
+        call = Invocation((*SHELL, script), {"CI": "true"}, b"", {}, ())
     room = Room(
         argv=call.argv,
         tree=slot.tree,

@@ -56,6 +56,11 @@ class Job(models.Model):
     class Meta:
         indexes = [models.Index(fields=["state", "changed"])]
 
+    @property
+    def unblocks(self) -> int:
+        """How much work waits on a decision of this job."""
+        return 1
+
     def wants(self, attempt: "Attempt") -> bool:
         return self.state == self.State.ACTIVE and attempt.turn == self.turn
 
@@ -87,6 +92,14 @@ class Checkout(models.Model):
     @property
     def slot(self) -> Slot:
         return Slot(settings.TRIDENT_HOME.checkout(self.pk), self.project.mirror)
+
+    # Both look at the disk too, since a restored database knows checkouts that were not backed up.
+    def is_ready_for(self, mark: str) -> bool:
+        return self.ready == mark and self.slot.tree.exists()
+
+    @property
+    def keeps_edits(self) -> bool:
+        return self.unsaved and self.slot.tree.exists()
 
 
 class Attempt(models.Model):
@@ -124,6 +137,8 @@ class Attempt(models.Model):
     # The dotted name of the result's schema, and the fixes that the result may speak of.
     schema = models.CharField(max_length=200, blank=True)
     fix_ids = models.JSONField(default=list)
+    # Where in the checkout it leaves things for people to look at.
+    artifacts_folder = models.TextField(blank=True)
 
     state = models.CharField(max_length=20, choices=State, default=State.RUNNING)
     # The prompt, or the command.
@@ -178,6 +193,42 @@ class Attempt(models.Model):
         return (self.ended or timezone.now()) - (self.started or self.created)
 
 
+class Artifact(models.Model):
+    """A file that a check left. A job keeps only those of its latest checks."""
+
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="artifacts")
+    name = models.TextField()
+    size = models.PositiveIntegerField()
+    # Found from the content; empty for anything but a bitmap.
+    image_type = models.CharField(max_length=20, blank=True)
+    content = models.BinaryField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    @property
+    def is_image(self) -> bool:
+        return bool(self.image_type)
+
+
+class Message(models.Model):
+    """A person's words for the job's next attempts, said outside any decision."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="messages")
+    text = models.TextField()
+    written_by = models.CharField(max_length=150)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Pause(models.Model):
+    """While this one row exists, no job takes a step."""
+
+    by = models.CharField(max_length=150)
+
+
 class Action(models.TextChoices):
     APPROVE = "approve"
     REQUEST_CHANGES = "request_changes"
@@ -188,7 +239,7 @@ class Action(models.TextChoices):
 
 class DecisionQuerySet(OfProjects["Decision"]):
     def in_queue(self) -> Self:
-        return self.filter(state=Decision.State.OPEN).order_by("created", "pk")
+        return self.filter(state=Decision.State.OPEN).order_by("-unblocks", "created", "pk")
 
 
 class Decision(models.Model):
@@ -220,6 +271,7 @@ class Decision(models.Model):
     turn = models.PositiveIntegerField(default=0)
     # What the decision is bound to: the questions, the plan, the commits, or the cause of being stuck.
     subject = models.JSONField()
+    unblocks = models.PositiveIntegerField(default=1)
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     action = models.CharField(max_length=20, choices=Action, blank=True)
     message = models.TextField(blank=True)
@@ -234,7 +286,7 @@ class Decision(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["state", "created"])]
+        indexes = [models.Index(fields=["state", "-unblocks", "created"])]
         constraints = [
             models.UniqueConstraint(
                 fields=["job"], condition=Q(state__in=["open", "parked"]), name="one_pending_decision"
@@ -252,12 +304,15 @@ class Hold(models.Model):
     class Kind(models.TextChoices):
         DECISION = "decision"
         PARKED = "parked"
+        TAKEN = "taken"
+        UNDO = "undo"
+        PAUSED = "paused"
         BACKOFF = "backoff"
         CAPACITY = "capacity"
         BEHIND = "behind"
 
     # These last until a person acts.
-    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED)
+    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN)
     # These end when another job makes way.
     IN_LINE = (Kind.CAPACITY, Kind.BEHIND)
 

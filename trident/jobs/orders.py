@@ -53,6 +53,8 @@ class CommandOrder:
     role: str
     name: str
     command: str
+    # A folder of the checkout whose files are kept afterwards.
+    artifacts: str = ""
 
 
 Order = AgentOrder | CommandOrder

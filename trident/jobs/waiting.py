@@ -33,10 +33,12 @@ WAITING_FOR = {
 
 def ask(job: Job, kind: Decision.Kind, subject: Mapping[str, object], *, approved_by_policy_of: str = "") -> Decision:
     """What was decided about exactly `subject` in this turn. Until then, the job waits for a person."""
-    for decision in job.decisions.filter(kind=kind, turn=job.turn, state=Decision.State.SETTLED):
-        if decision.subject == subject:
+    settled = list(job.decisions.filter(kind=kind, turn=job.turn, state=Decision.State.SETTLED))
+    for decision in settled:
+        # A yes holds only for what was shown. A no holds whatever has changed since.
+        if decision.subject == subject or decision.action == Action.REQUEST_CHANGES:
             return decision
-    if not approved_by_policy_of:
+    if settled or not approved_by_policy_of:
         _open(job, kind, subject)
         raise NotYet
     with change(job, "decided", {"kind": kind, "action": Action.APPROVE, "automatic": True}):
@@ -59,7 +61,9 @@ def ask_for_help(job: Job, stuck: Stuck) -> None:
 
 def _open(job: Job, kind: Decision.Kind, subject: Mapping[str, object]) -> None:
     with change(job, "asked", {"kind": kind}):
-        job.decisions.create(project_id=job.project_id, kind=kind, turn=job.turn, subject=subject)
+        job.decisions.create(
+            project_id=job.project_id, kind=kind, turn=job.turn, subject=subject, unblocks=job.unblocks
+        )
         set_hold(job, Hold.Kind.DECISION, WAITING_FOR[kind])
 
 
@@ -77,9 +81,9 @@ def set_hold(job: Job, kind: Hold.Kind, reason: str, until: datetime | None = No
 
 
 def withdraw(job: Job) -> None:
-    """Whatever the job was waiting for no longer matters."""
+    """Whatever the job was waiting for no longer matters, unless a person has taken it over."""
     job.decisions.filter(state__in=Decision.PENDING).update(state=Decision.State.WITHDRAWN)
-    job.holds.all().delete()
+    job.holds.exclude(kind=Hold.Kind.TAKEN).delete()
 
 
 def next_try(failures: int, last: datetime) -> datetime | None:

@@ -1,18 +1,21 @@
 """Getting the results that a step has ordered: from earlier attempts where there are any, or else from new ones."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
 from django.utils import timezone
 
 from trident.jobs.launch import launch
-from trident.jobs.models import Attempt, Checkout, Hold, Job
+from trident.jobs.models import Attempt, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, CommandOrder, Order
 from trident.jobs.waiting import NotYet, Stuck, next_try, wait
 
 # Trying again cannot cure these.
 NEED_A_PERSON = {"auth", "credit", "limit"}
 LOG_EXCERPT = 3000
+
+Stage = Sequence[Order]
 
 
 class SetupFailed(Exception):
@@ -22,34 +25,49 @@ class SetupFailed(Exception):
         self.attempt = attempt
 
 
-def obtain(job: Job, bench: Bench, orders: Sequence[Order]) -> list[Attempt]:
-    """The finished attempt of each order. Those without one are started together, and the step waits."""
-    setup_key = f"setup:{bench.mark}"
-    tries: dict[str, list[Attempt]] = {key: [] for key in [setup_key, *(order.key for order in orders)]}
-    for attempt in job.attempts.filter(key__in=tries).defer("input"):
+def obtain(job: Job, bench: Bench, *stages: Stage) -> list[Attempt]:
+    """The finished attempt of every order. Until they all have one, the next stage is started and the step waits.
+
+    The orders of a stage run together. Stages run in turn, after set-up, and each may need what those before it left in
+    the checkout, so they start over if that was cleared.
+    """
+    setup = [CommandOrder(f"setup:{bench.mark}", Attempt.SETUP, "set-up", bench.setup.command)] if bench.setup else []
+    chain = [setup, *stages] if setup else list(stages)
+    tries: dict[str, list[Attempt]] = defaultdict(list)
+    for attempt in job.attempts.filter(key__in=[order.key for stage in chain for order in stage]).defer("input"):
         tries[attempt.key].append(attempt)
     done = {key: attempt for key, each in tries.items() for attempt in each if attempt.state == Attempt.State.DONE}
-    missing = [order for order in orders if order.key not in done]
-    if not missing:
-        return [done[order.key] for order in orders]
-    if setup_key in done and not done[setup_key].passed:
-        raise SetupFailed(done[setup_key])
+    if _finished_in_turn(stages, done) == len(stages):
+        return [done[order.key] for stage in stages for order in stage]
+    if setup and (result := done.get(setup[0].key)) and not result.passed:
+        raise SetupFailed(result)
 
-    for order in missing:
+    checkout = job.checkouts.filter(lane=bench.lane).first()
+    if checkout:
+        checkout.project = job.project
+    place = _finished_in_turn(chain, done) if checkout and checkout.is_ready_for(bench.mark) else 0
+    if checkout and checkout.keeps_edits:
+        place = len(chain) - 1
+    # A lone stage keeps the results that it has: one reviewer's breakdown does not pay for the other again.
+    orders = [order for order in chain[place] if len(chain) > 1 or order.key not in done]
+    for order in orders:
         _require_agent_ready(order)
         _back_off(job, tries[order.key])
-    checkout = job.checkouts.filter(lane=bench.lane).first()
-    if bench.setup and not _is_ready(checkout, bench):
-        _back_off(job, tries[setup_key])
-        setup = CommandOrder(setup_key, Attempt.SETUP, "set-up", bench.setup.command)
-        launch(job, replace(bench, commit=bench.setup.commit), checkout, [(setup, "")])
-    else:
-        launch(job, bench, checkout, [(order, _last_trouble(tries[order.key])) for order in missing])
+    if bench.setup and place == 0:
+        bench = replace(bench, commit=bench.setup.commit)
+    launch(job, bench, checkout, [(order, _last_trouble(tries[order.key])) for order in orders])
     raise NotYet
 
 
-def _is_ready(checkout: Checkout | None, bench: Bench) -> bool:
-    return checkout is not None and (checkout.ready == bench.mark or checkout.unsaved)
+def _finished_in_turn(stages: Sequence[Stage], done: dict[str, Attempt]) -> int:
+    """How many stages, from the first, have results that came after those of the stage before."""
+    after = 0
+    for count, stage in enumerate(stages):
+        numbers = [done[order.key].pk if order.key in done else 0 for order in stage]
+        if min(numbers) <= after:
+            return count
+        after = max(numbers)
+    return len(stages)
 
 
 def _require_agent_ready(order: Order) -> None:

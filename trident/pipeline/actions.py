@@ -10,10 +10,10 @@ from trident.errors import Conflict
 from trident.jobs.actions import require_unfinished
 from trident.jobs.state import announce
 from trident.jobs.waiting import withdraw
-from trident.pipeline.contract import Contract
+from trident.pipeline.contract import Contract, Gap, Item
 from trident.pipeline.models import Run, Submission
 from trident.pipeline.moves import Result, move
-from trident.pipeline.table import Outcome, Step
+from trident.pipeline.table import AFTER_THE_PLAN, Outcome, Step
 from trident.projects.crew import Crew
 from trident.projects.models import Project, Role
 
@@ -59,7 +59,28 @@ def revise_run(actor: User, run: Run, contract: Contract, *, source: str, attach
     version.attachments.set(attachments)
     withdraw(run)
     # The build that follows is a round of its own, and the person has allowed it.
-    more = int(run.head != run.start and run.step not in (Step.PLAN, Step.QUESTION, Step.PLAN_GATE))
+    more = int(run.head != run.start and run.step in AFTER_THE_PLAN)
     rounds = {"round": run.round + more, "extra_rounds": run.extra_rounds + more}
     move(run, Result(Outcome.REVISED, fields={"version": version, "title": contract.title, **rounds}), actor.username)
     return run
+
+
+@transaction.atomic
+def revert_run(actor: User, run: Run) -> Run:
+    """A run of its own, with the same gates, whose first build is git's revert. Asked again, it returns that run."""
+    run.project.require(actor, Role.AUTHOR)
+    if not run.merge_commit:
+        raise Conflict("Only a merged run can be reverted.")
+    commit = run.merge_commit
+    contract = Contract(
+        title=f"Revert “{run.title}”",
+        spec=f"The project behaves as it did before commit {commit}.",
+        current=f"Run {run.pk} merged that commit into {run.project.base}. Its message says what it changed.",
+        gaps=(Gap(id="G1", text="The commit's changes are still in place."),),
+        fixes=(Item(id="F1", text=f"Undo all that {commit} changed, as `git revert` does.", gaps=("G1",)),),
+        out_of_scope=(Item(id="O1", text="Other commits, which stay as they are."),),
+    )
+    revert = start_run(actor, run.project, contract, source=contract.as_text(), key=f"revert {commit}")
+    revert.reverts = run
+    revert.save(update_fields=["reverts"])
+    return revert

@@ -30,15 +30,26 @@ def look(run: Run) -> tuple[str, str]:
 
 def catch_up(run: Run) -> None:
     """Until a run has work of its own, it starts from the target branch as it is now."""
-    if run.head != run.start:
+    if run.head != run.start or (run.start and run.has_unsaved_edits):
         return
+    # The name is recorded long before the first push, so a push repeated after a crash finds the first one.
+    branch = run.branch or _free_branch_name(run, run.project.remote.survey()[1])
     target, _ = look(run)
     if target != run.start:
-        with change(run, "based", {"commit": target}, head=target, **_based_on(run, target)):
+        with change(run, "based", {"commit": target}, head=target, branch=branch, **_based_on(run, target)):
             pass
 
 
-def free_branch_name(run: Run, taken: Container[str]) -> str:
+def reverted(run: Run, commit: str) -> Result:
+    """The run's work is the reverse of `commit`."""
+    mirror = run.project.mirror
+    merge = mirror.replay(commit, mirror.commit(f"{commit}~^{{tree}}", [commit], "Revert"), run.start)
+    head = mirror.commit(merge.tree, [run.start], f"{run.title}\n")
+    mirror.keep(f"refs/merges/{head}", head)
+    return _merged({"head": head, "conflicts": merge.conflicts})
+
+
+def _free_branch_name(run: Run, taken: Container[str]) -> str:
     slug = slugify(run.title, allow_unicode=True).encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-_")
     # A branch named just `trident` rules out every name beneath it.
     stem = f"trident{'-' if 'trident' in taken else '/'}{run.pk}-{slug}".rstrip("-")
@@ -46,11 +57,11 @@ def free_branch_name(run: Run, taken: Container[str]) -> str:
     return next(name for name in names if name not in taken)
 
 
-def restack(run: Run, target: str, merge: Merge) -> dict[str, Any]:
-    """The run's fields once its work stands on `target`."""
+def restack(run: Run, target: str, merge: Merge) -> Result:
+    """Put the run's work on `target`."""
     head = run.project.mirror.commit(merge.tree, [run.head, target], f"Merge {run.project.base}\n")
     run.project.mirror.keep(f"refs/merges/{head}", head)
-    return {"head": head, "conflicts": merge.conflicts, **_based_on(run, target)}
+    return _merged({"head": head, "conflicts": merge.conflicts, **_based_on(run, target)})
 
 
 def take_in(run: Run, target: str, theirs: str) -> Result:
@@ -62,12 +73,17 @@ def take_in(run: Run, target: str, theirs: str) -> Result:
         merge = mirror.merge(run.head, theirs)
         head, conflicts = mirror.commit(merge.tree, [run.head, theirs], f"Merge {run.branch}\n"), merge.conflicts
     mirror.keep(f"refs/merges/{head}", head)
-    fields: dict[str, Any] = {"head": head, "pushed": theirs, "conflicts": conflicts}
+    fields: dict[str, Any] = {"head": head, "pushed": theirs, "conflicts": conflicts, "look_again": False}
     # They may have merged the target in, or rebased on it. Its commits are not part of the run's diff.
     base = mirror.merge_base(head, target)
     if base and base != run.start and (mirror.contains(base, run.start) or not mirror.contains(head, run.start)):
         fields |= _based_on(run, base)
-    return Result(Outcome.MOVED, fields=fields)
+    return _merged(fields)
+
+
+def _merged(fields: dict[str, Any]) -> Result:
+    """Conflicts always go to Forge, since only some kinds leave markers that a check could find."""
+    return Result(Outcome.CONFLICTED if fields["conflicts"] else Outcome.MOVED, fields=fields)
 
 
 def _based_on(run: Run, commit: str) -> dict[str, Any]:

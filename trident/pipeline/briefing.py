@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
+from operator import itemgetter
 from pathlib import PurePosixPath
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -48,12 +50,20 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
         "setup": commands.setup,
         "checks": "\n".join(f"{name}: {command}" for name, command in (commands.checks or {}).items()),
         "plan": plan and render("plan_text", {"plan": plan.content, "proposed": plan.proposal_id != run.version_id}),
-        "words": run.decisions.filter(state=Decision.State.SETTLED).exclude(message=""),
+        "words": _words(run),
         "start": run.start,
         "round": run.round,
         "has_work": run.head != run.start,
         "version": run.version,
     }
+
+
+def _words(run: Run) -> list[dict[str, Any]]:
+    """All that people have said, oldest first."""
+    decisions = run.decisions.filter(state=Decision.State.SETTLED).exclude(message="")
+    words: list[dict[str, Any]] = [{"at": each.decided, "text": each.message, "decision": each} for each in decisions]
+    words += [{"at": each.created, "text": each.text} for each in run.messages.all()]
+    return sorted(words, key=itemgetter("at"))
 
 
 def files_of(attachments: Iterable[Attachment]) -> dict[str, bytes]:

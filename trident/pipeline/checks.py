@@ -1,6 +1,6 @@
 """Running a project's checks on one exact commit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from trident.jobs.models import Attempt, Checkout, Decision
 from trident.jobs.orders import Bench, CommandOrder, Setup, digest
@@ -22,24 +22,34 @@ class Checked:
 
 def run_checks(run: Run, commit: str, start: str, policy: Policy) -> Checked:
     """One after another, in a checkout that only set-up has filled. All run, so that Forge hears of every failure."""
-    tree = run.project.mirror.tree(commit)
+    checks = policy.checks or {}
+    inputs = digest(run.project.mirror.tree(commit), policy.setup, checks)
     setup = Setup(policy.setup, commit, trusted=False) if policy.setup else None
-    bench = Bench(Checkout.Lane.INSPECT, commit, start, digest("check", run.pk, run.turn, commit, policy.setup), setup)
-    passed_before = {row.inputs: row.attempt for row in run.checkresults.filter(passed=True).select_related("attempt")}
-    rows = []
-
-    def record(name: str, command: str, inputs: str, attempt: Attempt) -> None:
-        facts = run.evidence(attempt, commit)
-        rows.append(CheckResult(**facts, name=name, command=command, inputs=inputs, passed=attempt.passed))
-
+    bench = Bench(Checkout.Lane.INSPECT, commit, start, digest("check", run.pk, run.turn, commit, inputs), setup)
+    orders = [CommandOrder(f"check:{bench.mark}:{digest(name)}", Attempt.CHECK, name, checks[name]) for name in checks]
+    if orders and policy.artifacts:
+        orders[-1] = replace(orders[-1], artifacts=policy.artifacts)
     try:
-        for name, command in (policy.checks or {}).items():
-            inputs = digest(tree, policy.setup, command)
-            order = CommandOrder(f"check:{run.turn}:{inputs}", Attempt.CHECK, name, command)
-            record(name, command, inputs, passed_before.get(inputs) or obtain(run, bench, [order])[0])
+        attempts = _passed_before(run, inputs) or obtain(run, bench, *([order] for order in orders))
     except SetupFailed as failure:
-        record(failure.attempt.name, policy.setup or "", "", failure.attempt)
+        attempts = [failure.attempt]
+    rows = [
+        CheckResult(
+            **run.evidence(attempt, commit),
+            name=attempt.name,
+            command=checks[attempt.name] if attempt.role == Attempt.CHECK else policy.setup or "",
+            inputs=inputs,
+            passed=attempt.passed,
+        )
+        for attempt in attempts
+    ]
     return Checked(_outcome(run, rows), rows)
+
+
+def _passed_before(run: Run, inputs: str) -> list[Attempt]:
+    """All or none, because a check may need what an earlier one built."""
+    rows = run.latest_checks()
+    return [row.attempt for row in rows] if all(row.passed and row.inputs == inputs for row in rows) else []
 
 
 def _outcome(run: Run, rows: list[CheckResult]) -> Outcome:

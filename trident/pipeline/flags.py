@@ -14,7 +14,7 @@ class Flag(TypedDict):
     paths: list[str]
 
 
-CI = "ci"
+CI, NO_CHECKS = "ci", "no_checks"
 
 # For each kind of flag, what a person is told and the paths that raise it.
 BY_PATH = {
@@ -44,5 +44,8 @@ def flags_of(run: Run, changes: Sequence[Change]) -> list[Flag]:
         if (paths := [change.path for change in changes if re.search(pattern, change.path)])
     ]
     if not run.commands.checks:
-        flags.append(Flag(kind="no_checks", text="The project has no checks, so nothing ran this change.", paths=[]))
+        flags.append(Flag(kind=NO_CHECKS, text="The project has no checks, so nothing ran this change.", paths=[]))
+    if run.round > 1 and run.reviews.filter(version=run.version_id, commit=run.head, passed=False).exists():
+        text = "A reviewer objected to this very commit. Forge changed nothing, and it passed a second review."
+        flags.append(Flag(kind="disputed", text=text, paths=[]))
     return flags

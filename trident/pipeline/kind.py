@@ -7,6 +7,7 @@ from trident.pipeline.models import Run
 from trident.pipeline.moves import Result, move
 from trident.pipeline.steps import build, check, gates, land, plan, publish, review
 from trident.pipeline.table import Step
+from trident.pipeline.takeover import pushed_work
 
 STEPS: dict[Step, Callable[[Run], Result]] = {
     Step.PLAN: plan.plan,
@@ -22,7 +23,12 @@ STEPS: dict[Step, Callable[[Run], Result]] = {
     Step.LAND: land.land,
 }
 
+
+def _take_step(run: Run) -> None:
+    move(run, (pushed_work(run) if run.look_again else None) or STEPS[Step(run.step)](run))
+
+
 RUN = JobKind[Run](
     load=lambda pk: Run.objects.select_related("project", "version").get(pk=pk),
-    take_step=lambda run: move(run, STEPS[Step(run.step)](run)),
+    take_step=_take_step,
 )

@@ -4,7 +4,7 @@ from typing import Any, TypeVar
 from django.db import models
 
 from trident.agents.schemas import PlanResult
-from trident.jobs.models import Attempt, Decision, Job, OfProjects
+from trident.jobs.models import Attempt, Decision, Hold, Job, OfProjects
 from trident.pipeline.contract import Contract
 from trident.pipeline.table import Step
 from trident.projects.models import Project
@@ -73,6 +73,11 @@ class Run(Job):
     extra_rounds = models.PositiveIntegerField(default=0)
     # Paths in which a merge has left conflicts for Forge.
     conflicts = models.JSONField(default=list)
+    # Why Trident's own code sent the change back, apart from conflicts.
+    refusal = models.TextField(blank=True)
+    # Someone may have pushed to the branch, so it is read before the next step.
+    look_again = models.BooleanField(default=False)
+    reverts = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reverted_by")
     # The squash commit that is being landed, and the tip of the target branch that it stands on.
     candidate = models.CharField(max_length=64, blank=True)
     candidate_on = models.CharField(max_length=64, blank=True)
@@ -93,6 +98,15 @@ class Run(Job):
     def binding(self) -> dict[str, object]:
         """What a merge approval is an approval of."""
         return {"contract": self.version_id, "start": self.start, "head": self.head}
+
+    @property
+    def unblocks(self) -> int:
+        return len(self.contract.fixes)
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        """They stand on `head`, which must then stay where it is, or saving them would undo what came between."""
+        return self.checkouts.filter(unsaved=True).exists()
 
     @property
     def round_limit(self) -> int:
@@ -116,14 +130,15 @@ class Run(Job):
         return {"run": self, "attempt": attempt, **facts}
 
     def latest_checks(self) -> list["CheckResult"]:
-        return _last_turn(self.checkresults.select_related("attempt"))
+        return _last_turn(self.checkresults.select_related("attempt").defer("attempt__input"))
 
     def latest_reviews(self) -> list["Review"]:
-        return _last_turn(self.reviews.filter(version=self.version_id).select_related("attempt"))
+        reviews = self.reviews.filter(version=self.version_id).prefetch_related("findings")
+        return _last_turn(reviews.select_related("attempt").defer("attempt__input", "attempt__log"))
 
     @property
     def status(self) -> str:
-        """One word for people and scripts: stopped, parked, stuck, or else the step."""
+        """One word for people and scripts: stopped, parked, stuck, taken, or else the step."""
         if self.state != Job.State.ACTIVE:
             return self.state if self.state == Job.State.STOPPED else self.step
         pending = self.decisions.filter(state__in=Decision.PENDING).values_list("state", "kind").first()
@@ -132,6 +147,8 @@ class Run(Job):
                 return "parked"
             case (_, Decision.Kind.STUCK):
                 return "stuck"
+            case None if self.holds.filter(kind=Hold.Kind.TAKEN).exists():
+                return "taken"
         return self.step
 
     @property
@@ -190,7 +207,7 @@ class Plan(Evidence):
 class CheckResult(Evidence):
     name = models.CharField(max_length=200)
     command = models.TextField()
-    # A digest of the tree, the set-up and the command. A pass holds for every commit with the same one.
+    # A digest of the tree, the set-up and all the checks. A pass holds for every commit with the same one.
     inputs = models.CharField(max_length=64)
     passed = models.BooleanField()
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.db.models import Count, Q, Sum
+from django.forms.models import model_to_dict
 
 from trident.jobs.models import Decision
 from trident.pipeline.models import Receipt, Review, Run
@@ -30,6 +31,7 @@ def record_of(run: Run) -> dict[str, Any]:
         "start": run.start or None,
         "head": run.head or None,
         "rounds": run.round,
+        "reverts": run.reverts_id,
         "contract": run.contract.model_dump(mode="json"),
         "plan": plan and plan.body,
         "fixes": [{"id": fix.id, "text": fix.text, "proof": "none"} for fix in run.contract.fixes],
@@ -76,7 +78,7 @@ def _review(review: Review) -> dict[str, Any]:
         "passed": review.passed,
         "summary": review.summary,
         "fixes": review.rulings,
-        "findings": list(review.findings.values("kind", "file", "line", "text", "blocks")),
+        "findings": [model_to_dict(each, ["kind", "file", "line", "text", "blocks"]) for each in review.findings.all()],
     }
 
 

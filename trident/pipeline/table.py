@@ -32,7 +32,8 @@ class Outcome(StrEnum):
     FAILED = auto()
     ALLOWED = auto()
     PUBLISHED = auto()
-    MOVED = auto()  # Someone else changed the run's branch.
+    MOVED = auto()  # The run's commit has changed without Forge, as when someone pushes to its branch.
+    CONFLICTED = auto()
     LANDED = auto()
     REVISED = auto()  # A person changed the contract.
 
@@ -46,14 +47,15 @@ MOVES: dict[Step, dict[Outcome, Step]] = {
     Step.REVIEW: {Outcome.PASSED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE},
     Step.ROUND_GATE: {Outcome.ALLOWED: Step.FIX},
     Step.FIX: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.FIX},
-    Step.PUBLISH: {Outcome.PUBLISHED: Step.MERGE_GATE, Outcome.MOVED: Step.CHECK},
+    Step.PUBLISH: {Outcome.PUBLISHED: Step.MERGE_GATE},
     Step.MERGE_GATE: {Outcome.APPROVED: Step.LAND, Outcome.CHANGES_REQUESTED: Step.ROUND_GATE},
-    Step.LAND: {
-        Outcome.LANDED: Step.MERGED,
-        Outcome.MOVED: Step.CHECK,
-        Outcome.FAILED: Step.ROUND_GATE,
-        Outcome.RETRIED: Step.LAND,
-    },
+    Step.LAND: {Outcome.LANDED: Step.MERGED, Outcome.FAILED: Step.ROUND_GATE, Outcome.RETRIED: Step.LAND},
 }
-for _moves in MOVES.values():
+
+AFTER_THE_PLAN = [step for step in MOVES if step not in (Step.PLAN, Step.QUESTION, Step.PLAN_GATE)]
+
+# What people do outside the decisions can come at any of these steps.
+for _step, _moves in MOVES.items():
     _moves[Outcome.REVISED] = Step.PLAN
+    if _step in AFTER_THE_PLAN:
+        _moves |= {Outcome.MOVED: Step.CHECK, Outcome.CONFLICTED: Step.ROUND_GATE}

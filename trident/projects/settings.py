@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
 import pydantic
@@ -21,6 +22,13 @@ def _runs_something(command: str) -> str:
     return command
 
 
+def _inside_the_checkout(folder: str) -> str:
+    path = PurePosixPath(folder.strip())
+    if path.is_absolute() or ".." in path.parts or (folder and not path.parts):
+        raise PydanticCustomError("folder", "Name a folder inside the repository, such as test-results")
+    return str(path) if folder else ""
+
+
 Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
 CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
 CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
@@ -34,6 +42,7 @@ class Commands(BaseModel):
     setup: Command | None = None
     checks: Annotated[dict[CheckName, CheckCommand], Field(max_length=50)] | None = None
     test_one: Command | None = None
+    artifacts: Annotated[Command, AfterValidator(_inside_the_checkout)] | None = None
 
     @classmethod
     def parse(cls, data: object) -> Self:

@@ -1,20 +1,24 @@
 """A plain git repository as the remote: a local path, bare or not, or a URL."""
 
 import hashlib
+import re
 import shlex
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
-from trident.locks import locked
-from trident.remotes.remote import Moved, Refused, RemoteError
+from trident.locks import locked, locked_soon
+from trident.remotes.remote import Busy, Moved, Refused, RemoteError
 from trident.remotes.source import is_local
 from trident.vcs.git import INERT, GitError, git, text
 from trident.vcs.mirror import Mirror
 
-HEADS = "refs/heads/"
+HEADS, TAGS = "refs/heads/", "refs/tags/"
 LOOK_SECONDS = 60
 TRANSFER_SECONDS = 600
+PATIENCE_SECONDS = 2
 
 # Unlike the mirror's own calls, these keep the operator's git settings, for their credential helpers and URL rewrites.
 ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0"}
@@ -22,6 +26,8 @@ ENVIRONMENT = {"GIT_TERMINAL_PROMPT": "0"}
 LOCAL_RECEIVER = shlex.join(
     ["git", *INERT, "-c", "receive.autoGc=false", "-c", "receive.denyCurrentBranch=refuse", "receive-pack"]
 )
+# How git declines a fast-forward before it has touched any file.
+STOPPED_IN_TIME = re.compile(r"would be (overwritten|removed)|would lose|index\.lock|not concluded|unmerged files")
 
 
 @dataclass(frozen=True)
@@ -30,17 +36,14 @@ class PlainGit:
     mirror: Mirror
 
     def survey(self) -> tuple[str, dict[str, str]]:
-        default, branches = "", {}
-        for line in text(self._look("ls-remote", "--symref", self.source, "HEAD", f"{HEADS}*")).splitlines():
-            value, ref = line.split("\t")
-            if value.startswith("ref: "):
-                default = value.removeprefix(f"ref: {HEADS}") if ref == "HEAD" else default
-            elif ref.startswith(HEADS):
-                branches[ref.removeprefix(HEADS)] = value
-        return default, branches
+        refs = self._refs("ls-remote", "--symref", self.source, "HEAD", f"{HEADS}*")
+        default = next((value for value, ref in refs if ref == "HEAD" and value.startswith("ref: ")), "")
+        heads = {ref.removeprefix(HEADS): tip for tip, ref in refs if ref.startswith(HEADS) and " " not in tip}
+        return default.removeprefix(f"ref: {HEADS}"), heads
 
     def tips(self, *branches: str) -> dict[str, str]:
-        return {branch: self._fetched(branch, tip) for branch, tip in self._listed(*branches).items()}
+        listed, tags = self._listed(*branches)
+        return {branch: self._fetched(branch, tip, tags) for branch, tip in listed.items()}
 
     def move(self, branch: str, commit: str, *, expected: str) -> None:
         if folder := self._checked_out_in(branch):
@@ -52,19 +55,20 @@ class PlainGit:
     def delete(self, branch: str, *, expected: str) -> None:
         self._push("", branch, expected)
 
-    def _listed(self, *branches: str) -> dict[str, str]:
-        refs = {HEADS + branch: branch for branch in branches}
+    def _listed(self, *branches: str) -> tuple[dict[str, str], str]:
+        """The tips of the branches, and a digest of the tags."""
+        wanted = {HEADS + branch: branch for branch in branches}
         if is_local(self.source):
             # Half the cost of ls-remote, which starts a second git.
-            listing = self._look("for-each-ref", "--format=%(objectname)%09%(refname)", *refs, within=Path(self.source))
+            refs = self._refs("for-each-ref", "--format=%(objectname)%09%(refname)", *wanted, TAGS, within=self._folder)
         else:
-            listing = self._look("ls-remote", "--heads", self.source, *refs)
-        rows = (line.split("\t") for line in text(listing).splitlines())
-        return {refs[ref]: tip for tip, ref in rows if ref in refs}
+            refs = self._refs("ls-remote", "--heads", "--tags", "--refs", self.source, *wanted, f"{TAGS}*")
+        tags = hashlib.sha256(repr([ref for ref in refs if ref[1].startswith(TAGS)]).encode()).hexdigest()
+        return {wanted[ref]: tip for tip, ref in refs if ref in wanted}, tags
 
-    def _fetched(self, branch: str, tip: str) -> str:
-        """The branch's tip once it is in the mirror: `tip`, or a newer one."""
-        if self._noted(tip).exists():
+    def _fetched(self, branch: str, tip: str, tags: str) -> str:
+        """The branch's tip once it is in the mirror, with its tags: `tip`, or a newer one."""
+        if self._noted(tip).exists() and self._noted(tags).exists():
             return tip
         # Not named after the branch, so that `a` and `a/b` can follow one another.
         ref = f"refs/fetched/{hashlib.sha256(branch.encode()).hexdigest()[:16]}"
@@ -74,10 +78,11 @@ class PlainGit:
             self.mirror.run("pack-refs")
             tip = self.mirror.resolve(ref) or tip
         self._note(tip)
+        self._note(tags)
         return tip
 
     def _noted(self, commit: str) -> Path:
-        """Marks a commit as whole in the mirror. Its object alone is no proof, since a fetch can be cut short."""
+        """Marks a commit or a set of tags as whole in the mirror. An object alone may be from a fetch cut short."""
         return self.mirror.path / "whole" / commit
 
     def _note(self, commit: str) -> None:
@@ -101,19 +106,27 @@ class PlainGit:
         if not is_local(self.source):
             return None
         ref = HEADS + branch
-        listing = self._look("for-each-ref", "--format=%(refname) %(worktreepath)", ref, within=Path(self.source))
-        folders = [row.removeprefix(f"{ref} ") for row in text(listing).splitlines() if row.startswith(f"{ref} /")]
-        # A bare repository is listed as the work tree of its default branch.
-        return next((Path(folder) for folder in folders if Path(folder, ".git").exists()), None)
+        refs = self._refs("for-each-ref", "--format=%(worktreepath)%09%(refname)", ref, within=self._folder)
+        listed = [Path(folder) for folder, name in refs if name == ref and folder]
+        # That listing names a bare repository too, and names only the git folder where that is kept apart.
+        for folder in dict.fromkeys([*listed, self._folder]) if listed else ():
+            if (folder / ".git").exists() and self._branch_in(folder) == ref:
+                return folder
+        return None
+
+    def _branch_in(self, folder: Path) -> str:
+        if self._run("rev-parse", "--is-inside-work-tree", within=folder).stdout != b"true\n":
+            return ""
+        return text(self._run("symbolic-ref", "--quiet", "HEAD", within=folder, allow=1).stdout).removesuffix("\n")
 
     def _fast_forward(self, folder: Path, branch: str, commit: str, expected: str) -> None:
         """Update a person's files as their own fast-forward would, or leave all of them alone."""
         fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
         self.mirror.keep(f"refs/offered/{commit}", commit)
         self._run(*fetch, str(self.mirror.path), f"refs/offered/{commit}", within=folder, timeout=TRANSFER_SECONDS)
-        at = text(self._look("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", within=folder)).split()
-        if at != [expected, HEADS + branch]:
-            raise Moved(f"{branch} has changed in {folder}.")
+        self._require_at(branch, expected)
+        if self._branch_in(folder) != HEADS + branch:
+            raise RemoteError(f"{folder} has just been switched to another branch.")
         # The person's own options for this branch could turn the fast-forward into something else.
         plain = ("-c", f"branch.{branch}.mergeOptions=", "-c", "submodule.recurse=false")
         options = ("--quiet", "--ff-only", "--no-overwrite-ignore", "--no-autostash", "--no-verify-signatures")
@@ -121,26 +134,50 @@ class PlainGit:
             self._run(*plain, "merge", *options, commit, within=folder, timeout=TRANSFER_SECONDS)
         except RemoteError as error:
             self._require_at(branch, expected)
-            raise Refused(
-                f"{branch} is checked out in {folder}, and something there is in the way. Nothing was changed. "
-                f"Commit, stash or move it, then retry.\n\n{error.__cause__}"
-            ) from None
+            cause = str(error.__cause__)
+            state = (
+                "something there is in the way. Nothing was changed. Commit, stash or move it"
+                if STOPPED_IN_TIME.search(cause)
+                else "git failed while updating its files, which may be half done. See `git status` there, mend that"
+            )
+            raise Refused(f"{branch} is checked out in {folder}, and {state}, then retry.\n\n{cause}") from None
 
     def _require_at(self, branch: str, expected: str) -> None:
-        if self._listed(branch).get(branch, "") != expected:
+        if self._listed(branch)[0].get(branch, "") != expected:
             raise Moved(f"{branch} has changed in {self.source}.")
 
-    def _look(self, *arguments: str, within: Path | None = None) -> bytes:
-        return self._run(*arguments, within=within, timeout=LOOK_SECONDS).stdout
+    def _refs(self, *arguments: str, within: Path | None = None) -> list[tuple[str, str]]:
+        lines = text(self._run(*arguments, within=within).stdout).split("\n")
+        return [(value, ref) for value, tab, ref in (line.rpartition("\t") for line in lines) if tab]
 
     def _run(
-        self, *arguments: str, timeout: float, within: Path | None = None, allow: int = 0
+        self, *arguments: str, timeout: float = LOOK_SECONDS, within: Path | None = None, allow: int = 0
     ) -> CompletedProcess[bytes]:
         """In the mirror, or `within` a local repository."""
         # The ceiling keeps git from settling on a repository further up when this one has gone.
         env = {**ENVIRONMENT, "GIT_CEILING_DIRECTORIES": str(within.parent)} if within else ENVIRONMENT
         place = ("-C", within) if within else ("--git-dir", self.mirror.path)
         try:
-            return git(*place, *arguments, env=env, timeout=timeout, allow=(0, allow))
+            with self._turn() as lock:
+                # A local git that outlives Trident keeps the turn, so no one sees its work half done. A git that goes
+                # over the network must not, since it can leave an SSH master or a credential daemon behind.
+                holding = lock if is_local(self.source) else None
+                return git(*place, *arguments, env=env, timeout=timeout, allow=(0, allow), holding=holding)
         except GitError as error:
             raise RemoteError(f"git could not use {self.source}: {error}") from error
+
+    @contextmanager
+    def _turn(self) -> Iterator[int]:
+        """One call to a remote at a time, so that one which hangs holds a single worker."""
+        self.mirror.path.mkdir(exist_ok=True)
+        path = self.mirror.path / "talking"
+        with ExitStack() as stack:
+            try:
+                lock = stack.enter_context(locked_soon(path, PATIENCE_SECONDS))
+            except BlockingIOError:
+                raise Busy(f"Waiting for {self.source}, which is slow to answer.") from None
+            yield lock
+
+    @property
+    def _folder(self) -> Path:
+        return Path(self.source)

@@ -11,6 +11,10 @@ class Moved(RemoteError):
     """A branch was not where the caller expected it, so nothing was changed."""
 
 
+class Busy(RemoteError):
+    """Another call to this remote is taking long. That is no fault of this one."""
+
+
 class Refused(RemoteError):
     """The remote will not take the change until a person does something."""
 

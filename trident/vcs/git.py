@@ -26,9 +26,10 @@ def git(
     stdin: bytes | None = None,
     allow: Collection[int] = (0,),
     timeout: float | None = None,
+    holding: int | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     """With a `timeout`, git gets a session of its own: it can ask nothing on a terminal, and a kill of Trident does not
-    leave someone's repository half changed."""
+    leave someone's repository half changed. It then keeps the lock `holding` until it has finished."""
     command = ["git", *INERT, *map(str, arguments)]
     try:
         handle = Git(cwd or "/").execute(
@@ -37,6 +38,7 @@ def git(
             as_process=True,
             istream=None if stdin is None else subprocess.PIPE,
             start_new_session=timeout is not None,
+            pass_fds=() if holding is None else (holding,),
         )
     except GitCommandNotFound as error:
         raise GitError(f"git could not be started: {error}") from None

@@ -2,7 +2,6 @@
 
 import errno
 import socket
-import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -14,7 +13,7 @@ from django.utils.module_loading import import_string
 from trident import health
 from trident.accounts.actions import OPERATOR, invite_first_admin
 from trident.boot import fail
-from trident.locks import locked
+from trident.locks import locked_soon
 from trident.vcs.git import git_problem
 from trident.worker.grants import room_problem
 from trident.worker.launcher import Launcher
@@ -63,16 +62,12 @@ def run_server(port: int) -> None:
 @contextmanager
 def _only_server() -> Iterator[None]:
     """The services inherit this lock, so it is free only when the last of them has ended."""
-    home, give_up = settings.TRIDENT_HOME, time.monotonic() + HANDOVER_SECONDS
+    home = settings.TRIDENT_HOME
     with ExitStack() as stack:
-        while True:
-            try:
-                stack.enter_context(locked(home.lock("server"), wait=False))
-                break
-            except BlockingIOError:
-                if time.monotonic() > give_up:
-                    fail(f"Another Trident is already running on {home.root}. Stop it, or set another TRIDENT_HOME.")
-                time.sleep(0.02)
+        try:
+            stack.enter_context(locked_soon(home.lock("server"), 0, at_least=HANDOVER_SECONDS))
+        except BlockingIOError:
+            fail(f"Another Trident is already running on {home.root}. Stop it, or set another TRIDENT_HOME.")
         yield
 
 

@@ -2,28 +2,36 @@
 
 import time
 from contextlib import suppress
+from itertools import count
 
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 from django_q.models import OrmQ
+from django_q.tasks import async_task
 
 from trident.jobs.collect import log_of
 from trident.jobs.launch import HOST
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.state import wake
 from trident.locks import is_locked
+from trident.pipeline.takeover import watched
+from trident.remotes.source import is_local
 
 FULL_SWEEP_SECONDS = 10
+# Seconds between looks for a push to a waiting run, by where the repository is.
+WATCH_LOCAL, WATCH_REMOTE = 3, 30
 
 
 class Sweep:
     def __init__(self) -> None:
         self._log_sizes: dict[int, int] = {}
         self._next_full = 0.0
+        self._seconds = count()
 
     def __call__(self) -> None:
         due = self._watch_attempts()
+        self._watch_branches(next(self._seconds))
         due |= set(Hold.objects.filter(until__lte=timezone.now()).values_list("job", flat=True))
         if time.monotonic() >= self._next_full:
             self._next_full = time.monotonic() + FULL_SWEEP_SECONDS
@@ -34,14 +42,22 @@ class Sweep:
                 if not is_locked(settings.TRIDENT_HOME.lock(f"job-{job_id}")):
                     wake(job_id)
 
+    def _watch_branches(self, second: int) -> None:
+        if second % WATCH_LOCAL == 0 and not OrmQ.objects.filter(lock=None).exists():
+            for project, source in watched().values_list("project", "project__source").distinct():
+                if is_local(source) or second % WATCH_REMOTE == 0:
+                    async_task("trident.pipeline.takeover.watch", project)
+
     def _watch_attempts(self) -> set[int]:
         running = Attempt.objects.filter(state=Attempt.State.RUNNING, host=HOST)
         due, sizes = set(), {}
         for attempt in running.select_related("job__project").defer("input", "log"):
             process = attempt.process
-            if process.state() != "running" or not attempt.job.wants(attempt):
+            if process.state() != "running":
                 due.add(attempt.job_id)
                 continue
+            if not attempt.job.wants(attempt):
+                process.stop()  # The job's own task does this sooner, unless every worker is busy.
             with suppress(FileNotFoundError):  # A worker has collected it meanwhile.
                 if process.quiet_for() > attempt.job.project.settings.silence:
                     process.stop("silence")

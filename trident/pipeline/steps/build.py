@@ -6,7 +6,7 @@ from trident.jobs.orders import Bench, Setup, digest
 from trident.jobs.waiting import ask
 from trident.jobs.work import obtain
 from trident.pipeline import briefing
-from trident.pipeline.branches import catch_up
+from trident.pipeline.branches import catch_up, reverted
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome, Step
@@ -18,6 +18,8 @@ CHECK_OUTPUT = 20_000
 def build(run: Run) -> Result:
     if run.head == run.start and not run.checkouts.filter(lane=Checkout.Lane.FORGE).exists():
         catch_up(run)
+        if run.reverts and run.round == 1 and run.version and run.version.number == 1:
+            return reverted(run, run.reverts.merge_commit)
     command = run.commands.setup
     setup = Setup(command, run.policy, trusted=True) if command else None
     bench = Bench(Checkout.Lane.FORGE, run.head, run.start, digest("forge", run.pk, run.policy, command), setup)
@@ -48,5 +50,6 @@ def _facts(run: Run) -> dict[str, object]:
         "failures": failures,
         "reviews": [review for review in run.latest_reviews() if not review.passed],
         "conflicts": "\n".join(run.conflicts),
+        "refusal": run.refusal,
         "last_round": run.round - 1,
     }

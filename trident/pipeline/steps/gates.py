@@ -58,6 +58,7 @@ def _plan(run: Run) -> Plan:
 
 def _what_is_wrong(run: Run) -> str:
     lines = [f"Conflict with {run.project.base} in {path}" for path in run.conflicts]
+    lines += filter(None, [run.refusal])
     lines += [f"The check “{row.name}” fails." for row in run.latest_checks() if not row.passed]
     for review in run.latest_reviews():
         if review.round == run.round:

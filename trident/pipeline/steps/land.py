@@ -7,6 +7,7 @@ from trident.jobs.state import change
 from trident.jobs.waiting import Stuck, wait
 from trident.pipeline.branches import look, restack, take_in
 from trident.pipeline.checks import run_checks
+from trident.pipeline.flags import NO_CHECKS
 from trident.pipeline.models import Receipt, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.receipt import record_of
@@ -24,23 +25,26 @@ def land(run: Run) -> Result:
         return _landed(run)
     if theirs != run.pushed:
         return take_in(run, target, theirs)
-    _require_approval(run)
+    approval = _approval(run)
 
     if run.candidate_on != target:
         _wait_for_turn(run)
         merge = mirror.replay(run.start, run.head, target)
         if merge.conflicts:
-            return Result(Outcome.FAILED, fields=restack(run, target, merge))
+            return restack(run, target, merge)
         if target != run.start and merge.tree == mirror.tree(target):
-            raise Stuck("no_change", f"All of this change is already on {project.base}. Stop the run to close it.")
+            return restack(run, target, merge)  # The check step finds that nothing is left, and says so.
         candidate = mirror.commit(merge.tree, [target], _message(run))
         with change(run, "candidate", {"commit": candidate}, candidate=candidate, candidate_on=target):
             pass
 
     policy = run.commands if target == run.policy else Policy.at(mirror, target).under(project.settings)
+    if not policy.checks and not any(flag["kind"] == NO_CHECKS for flag in approval.subject["flags"]):
+        # The checks have gone since the approval, which did not show that.
+        return _on_target(run, target)
     checked = run_checks(run, run.candidate, target, policy)
     if checked.outcome == Outcome.FAILED:
-        return Result(Outcome.FAILED, checked.rows, restack(run, target, Merge(mirror.tree(run.candidate), [])))
+        return Result(Outcome.FAILED, checked.rows, _on_target(run, target).fields)
     if checked.outcome != Outcome.PASSED:
         return Result(checked.outcome)
 
@@ -57,13 +61,20 @@ def land(run: Run) -> Result:
     return _landed(run)
 
 
-def _require_approval(run: Run) -> None:
+def _on_target(run: Run, target: str) -> Result:
+    return restack(run, target, Merge(run.project.mirror.tree(run.candidate), []))
+
+
+def _approval(run: Run) -> Decision:
     """The table already allows no other way here. A merge cannot be taken back, so it is checked twice."""
     decision = run.decisions.filter(kind=Decision.Kind.MERGE).last()
     reviews = run.latest_reviews()
     approved = decision and decision.action == Action.APPROVE and run.binding.items() <= decision.subject.items()
-    if not (approved and reviews and all(review.passed and review.commit == run.head for review in reviews)):
+    if not (
+        decision and approved and reviews and all(review.passed and review.commit == run.head for review in reviews)
+    ):
         raise Stuck("unapproved", "This commit has no review and approval of its own, so it will not be merged.")
+    return decision
 
 
 def _wait_for_turn(run: Run) -> None:

@@ -1,7 +1,6 @@
 """The run's branch goes to the remote only now, because a push runs the repository's CI with its secrets."""
 
-from trident.jobs.state import change
-from trident.pipeline.branches import free_branch_name, look, take_in
+from trident.pipeline.branches import look, take_in
 from trident.pipeline.flags import CI, flags_of
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
@@ -9,17 +8,11 @@ from trident.pipeline.table import Outcome
 
 
 def publish(run: Run) -> Result:
-    remote, theirs = run.project.remote, ""
-    if run.branch:
-        target, theirs = look(run)
-        if theirs not in (run.pushed, run.head):
-            return take_in(run, target, theirs)
-    else:
-        # Recorded before the push, so that a push repeated after a crash finds the first one.
-        with change(run, "named", branch=free_branch_name(run, remote.survey()[1])):
-            pass
+    target, theirs = look(run)
+    if theirs not in (run.pushed, run.head):
+        return take_in(run, target, theirs)
     if theirs != run.head:
         if any(flag["kind"] == CI for flag in flags_of(run, run.project.mirror.changes(run.start, run.head))):
             return Result(Outcome.PUBLISHED)
-        remote.move(run.branch, run.head, expected=theirs)
+        run.project.remote.move(run.branch, run.head, expected=theirs)
     return Result(Outcome.PUBLISHED, fields={"pushed": run.head})

@@ -1,0 +1,9 @@
+from django.urls import path
+
+from trident.pipeline.artifacts import artifact
+from trident.pipeline.fetching import fetch
+
+urlpatterns = [
+    path("artifacts/<int:pk>", artifact, name="artifact"),
+    path("git/<str:key>/<path:service>", fetch, name="fetch"),
+]

@@ -1,0 +1,66 @@
+"""The .git that a room gets. It is disposable, and no git on the host ever runs in it or reads its config."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from trident.folders import remove
+from trident.vcs.mirror import EMAIL, NAME, Mirror, object_format
+
+CONFIG = f"""\
+[core]
+	repositoryFormatVersion = 1
+	checkStat = minimal
+	quotePath = false
+[gc]
+	auto = 0
+[user]
+	name = {NAME}
+	email = {EMAIL}
+[extensions]
+	objectFormat = {{format}}
+"""
+MAX_REFLOG = 2**20
+
+
+@dataclass(frozen=True)
+class RoomGit:
+    path: Path
+
+    def lay(
+        self, mirror: Mirror, commit: str, branches: dict[str, str], objects: str, index: Path, excludes: Path
+    ) -> None:
+        """The room sees the mirror's objects at `objects`."""
+        remove(self.path)
+        for name in ("objects/info", "refs", "info"):
+            (self.path / name).mkdir(parents=True)
+        heads = "".join(f"{tip} refs/heads/{name}\n" for name, tip in branches.items())
+        (self.path / "packed-refs").write_bytes(heads.encode() + mirror.tags())
+        (self.path / "HEAD").write_text(f"{commit}\n")
+        (self.path / "objects/info/alternates").write_text(f"{objects}\n")
+        (self.path / "config").write_text(CONFIG.format(format=object_format(commit)))
+        shutil.copyfile(excludes, self.path / "info/exclude")
+        shutil.copy2(index, self.path / "index")
+        if (mirror.path / "shallow").exists():
+            shutil.copyfile(mirror.path / "shallow", self.path / "shallow")
+
+    def has_stash(self) -> bool:
+        return any(os.path.lexists(self.path / name) for name in ("refs/stash", "logs/refs/stash"))
+
+    def work_left_behind(self) -> str:
+        """The commit with the agent's work, if it has since checked out another, whose files are not that work."""
+        reflog = self.file("logs/HEAD")
+        if reflog is None or reflog.stat().st_size > MAX_REFLOG:
+            return ""
+        moves = [line.split(" ", 2) for line in reflog.read_text(errors="replace").split("\n") if line.count(" ") > 1]
+        work = at = moves[0][0] if moves else ""
+        for before, at, rest in moves:
+            if before == work and "\tcheckout: " not in rest:
+                work = at
+        return work[:64] if at != work else ""
+
+    def file(self, name: str) -> Path | None:
+        """Only a plain file that is really there: a room can leave a link or a pipe under any name."""
+        path = self.path / name
+        return path if path.is_file() and path.resolve() == self.path.parent.resolve() / ".git" / name else None
