@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from hashlib import sha256
-from itertools import groupby
+from itertools import dropwhile, groupby
 
 from briefs.block.lines import Line, split
 
@@ -28,4 +28,4 @@ def separated(lines: list[Line]) -> list[list[Line]]:
     parts = (
         list(part) for is_marker, part in groupby(lines, lambda line: line.text.lower() == marker) if not is_marker
     )
-    return [part for part in parts if any(line.text for line in part)]
+    return [filled for part in parts if (filled := list(dropwhile(lambda line: not line.text, part)))]

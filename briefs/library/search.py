@@ -17,7 +17,7 @@ MAX_QUERY = 200
 BATCH = 500
 
 # Accents, the vowel points of Hebrew and Arabic, and what cannot be seen. Other scripts' marks tell words apart.
-_IGNORED = re.compile("[\x00\xad\u0300-\u036f\u05b0-\u05bc\u064b-\u0652\u200b-\u200f\u2060\ufe0f\ufeff]")
+_IGNORED = re.compile("[\x00\xad\u0300-\u036f\u05b0-\u05bc\u05c1\u05c2\u064b-\u0652\u200b-\u200f\u2060\ufe0f\ufeff]")
 _TERM = re.compile(r'["“]([^"”]*)["”]?|([^\s"“]+)')
 
 
@@ -64,7 +64,7 @@ class Search:
 
     def run(self, actor: User) -> tuple[list[int], int]:
         """The ids, last changed first, and how many archived briefs were left out. One pass serves count and page."""
-        found = Brief.objects.visible_to(actor)
+        found: QuerySet[Brief] = Brief.objects.visible_to(actor)
         if self.project:
             found = found.filter(project=project_for(actor, self.project))
         if self.author:
