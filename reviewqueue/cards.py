@@ -2,43 +2,85 @@
 
 from collections.abc import Callable
 from difflib import unified_diff
+from itertools import takewhile
 
+from django.utils import timezone
+
+from briefs.editor.pins import changed_quotes
 from reviewqueue.evidence import evidence_of
+from reviewqueue.listing import runs_seen_by
 from reviewqueue.runs.timeline import entries_of
-from trident.jobs.models import Decision
+from trident.accounts.views import SignedIn
+from trident.jobs.models import Decision, Hold
+from trident.pipeline.artifacts import artifacts_of
 from trident.pipeline.contract import Contract
-from trident.pipeline.models import Run
+from trident.pipeline.fetching import checkout_command
+from trident.pipeline.models import ContractVersion, Run
 
 Facts = dict[str, object]
 
+# The likeliest way on from each cause of being stuck. For any other it is a retry.
+WAYS_ON = {
+    "agent": "agents",
+    "settings": "settings",
+    "missing_program": "settings",
+    "no_change": "stop",
+    "unapproved": "stop",
+}
+FOR_ADMINS = ("agents", "settings")
 
-def facts_of(decision: Decision, run: Run) -> Facts:
+
+def facts_of(request: SignedIn, decision: Decision) -> Facts:
     """The context of templates/cards/KIND.html."""
-    return KINDS[decision.kind](decision, run)
+    run = runs_seen_by(request.user).select_related("version").get(pk=decision.job_id or 0)
+    earlier = run.decisions.filter(pk__lt=decision.pk).order_by("-pk").values_list("pk", "state")
+    way = WAYS_ON.get(decision.subject.get("cause", ""), "retry")
+    return {
+        "decision": decision,
+        "run": run,
+        "replaces": [pk for pk, _ in takewhile(lambda each: each[1] == Decision.State.WITHDRAWN, earlier)],
+        "snooze": decision.snoozes.filter(user=request.user, until__gt=timezone.now()).first(),
+        "taken": next((hold for hold in run.holds.all() if hold.kind == Hold.Kind.TAKEN), None),
+        "command": checkout_command(request, run),
+        "way": "retry" if way in FOR_ADMINS and not request.user.is_admin else way,
+        **KINDS[decision.kind](decision, run),
+    }
+
+
+def _brief(run: Run, version: ContractVersion | None) -> Facts:
+    assert version is not None
+    return {
+        "contract": version.content,
+        "images": list(version.attachments.defer("content")),
+        "changed_quotes": changed_quotes(run.project, version.content),
+    }
 
 
 def _question(decision: Decision, run: Run) -> Facts:
-    plan = run.plans.get(pk=decision.subject["plan"])
-    return {"plan": plan.content}
+    plan = run.plans.select_related("version").get(pk=decision.subject["plan"])
+    return {"plan": plan.content, **_brief(run, plan.version)}
 
 
 def _plan(decision: Decision, run: Run) -> Facts:
-    plan = run.plans.select_related("version", "proposal").get(pk=decision.subject["plan"])
-    steps, contract = plan.content.steps, plan.planned_version.content
+    plan = run.plans.select_related("version__previous", "proposal").get(pk=decision.subject["plan"])
+    steps, contract, before = plan.content.steps, plan.planned_version.content, plan.version.previous
     served = {fix for step in steps for fix in step.fixes}
     return {
         "plan": plan.content,
-        "contract": contract,
+        "version": plan.version,
+        "revised": before and _differences(before.content, plan.version.content),
         "proposed": _differences(plan.version.content, contract),
+        "served": len(served),
         "unserved": [fix.id for fix in contract.fixes if fix.id not in served],
         "files": list(dict.fromkeys(path for step in steps for path in step.files)),
+        **_brief(run, plan.planned_version),
     }
 
 
 def _differences(old: Contract, new: Contract) -> list[tuple[str, str]]:
     """The sign and text of each line that differs, with a line around it."""
     lines = list(unified_diff(old.as_text().splitlines(), new.as_text().splitlines(), n=1))[2:]
-    return [(line[0], line[1:]) for line in lines if line[0] != "@"]
+    return [(line[0], line[1:]) for line in lines if line[0] != "@" and line.strip()]
 
 
 def _merge(decision: Decision, run: Run) -> Facts:
@@ -47,18 +89,22 @@ def _merge(decision: Decision, run: Run) -> Facts:
     changes = run.project.mirror.changes(run.start, run.head)
     return {
         "evidence": evidence_of(run),
+        "artifacts": artifacts_of(run),
         "files": len(changes),
         "added": sum(change.added or 0 for change in changes),
         "removed": sum(change.removed or 0 for change in changes),
+        **_brief(run, run.version),
     }
 
 
 def _stuck(decision: Decision, run: Run) -> Facts:
-    """The attempts that the subject names, or else those of the last round."""
+    """What was tried is the attempts that the subject names, or else those of the last round."""
     earlier = run.attempts.filter(created__lte=decision.created)
     if named := decision.subject.get("attempts"):
-        return {"tried": entries_of(earlier.filter(pk__in=named))}
-    return {"tried": entries_of(earlier.filter(round=earlier.order_by("-pk").values("round")[:1]))}
+        tried = earlier.filter(pk__in=named)
+    else:
+        tried = earlier.filter(round=earlier.order_by("-pk").values("round")[:1])
+    return {"tried": entries_of(tried), "artifacts": artifacts_of(run) if decision.state in Decision.PENDING else []}
 
 
 KINDS: dict[str, Callable[[Decision, Run], Facts]] = {

@@ -9,7 +9,7 @@ from trident.jobs.models import Action, Decision
 
 def _reply() -> Text:
     """A text area, where Enter makes a new line and presses no button."""
-    return Text(required=False, widget=forms.Textarea({"rows": 1}))
+    return Text(required=False, widget=forms.Textarea({"rows": 1, "data-shortcut": "r", "data-does": "Write a reply"}))
 
 
 class DecisionForm(ActionForm):
@@ -17,6 +17,7 @@ class DecisionForm(ActionForm):
 
     def __init__(self, data: QueryDict | None, decision: Decision) -> None:
         super().__init__(data)
+        self.decision = decision
         self._questions: list[dict[str, Any]] = decision.subject.get("questions", [])
         for index, question in enumerate(self._questions):
             choices = list(enumerate(question["options"]))
@@ -36,6 +37,13 @@ class DecisionForm(ActionForm):
             question | {"option": self[f"option_{index}"], "answer": self[f"answer_{index}"]}
             for index, question in enumerate(self._questions)
         ]
+
+    def carried_to(self, successor: Decision) -> "DecisionForm":
+        """The form of the card that replaced this one, holding what was typed here."""
+        form = DecisionForm(None, successor)
+        typed = self.cleaned_data.get("message") or self.data.get("message", "")
+        form.initial = {"message": typed, "answer_0": typed}
+        return form
 
     def clean(self) -> None:
         """The answers become one message, numbered as the questions are."""

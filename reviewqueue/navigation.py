@@ -1,11 +1,17 @@
-"""What the frame of every page needs."""
+"""What the frame of every page needs. Nothing is read unless the frame is drawn."""
+
+from functools import cache
 
 from django.http import HttpRequest
 
+from reviewqueue.live.painter import Painter
+from reviewqueue.viewers import viewer_of
 from trident.accounts.models import User
 from trident.projects.models import Project
 
 
 def navigation(request: HttpRequest) -> dict[str, object]:
     user = getattr(request, "user", None)  # Missing if the request was refused before it was authenticated.
-    return {"projects": Project.objects.visible_to(user)} if isinstance(user, User) else {}
+    if not isinstance(user, User):
+        return {}
+    return {"projects": Project.objects.visible_to(user), "frame": cache(lambda: Painter().frame(viewer_of(user)))}

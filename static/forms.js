@@ -9,6 +9,12 @@ document.addEventListener("submit", (event) => {
   event.submitter.ariaBusy = "true";
 });
 
+// Replies that were kept in this browser leave with their writer.
+document.addEventListener("submit", ({ submitter }) => {
+  if (!submitter?.hasAttribute("data-signs-out")) return;
+  for (const key of Object.keys(localStorage)) if (key.startsWith("trident.reply.")) localStorage.removeItem(key);
+});
+
 addEventListener("pageshow", () => {
   for (const button of document.querySelectorAll("[aria-busy]")) button.ariaBusy = null;
 });

@@ -3,7 +3,11 @@
 const root = document.documentElement;
 const REFUSED = 4403;
 const CLOSED_BY_US = [1000, 1005];
+// Milliseconds. The server speaks at least every 15 seconds. A socket that is dead may never say so.
+const SILENCE = 25_000, RETRY = 8000, GRACE = 2000;
 let socket, reconnect;
+// By the wall clock, which goes on while a phone sleeps.
+let deadline = Date.now() + RETRY;
 let following = [];
 
 function tails() {
@@ -14,7 +18,13 @@ function scrollToEnd(element) {
   element.scrollTop = element.scrollHeight;
 }
 
+function isWatching() {
+  return !document.hidden && root.dataset.socket !== "refused" && document.querySelector("[ws-connect]");
+}
+
 document.addEventListener("htmx:wsOpen", ({ detail }) => {
+  // htmx leaves a socket open that was still connecting when it made another.
+  if (socket !== detail.event.target) socket?.close();
   socket = detail.event.target;
   reconnect = detail.socketWrapper.reconnect;
 });
@@ -32,6 +42,7 @@ document.addEventListener("htmx:wsBeforeMessage", () => {
 
 document.addEventListener("htmx:wsAfterMessage", () => {
   root.dataset.socket = "live";
+  deadline = Date.now() + SILENCE;
   following.forEach(scrollToEnd);
 });
 
@@ -40,15 +51,27 @@ document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
   if (detail.fragment.firstElementChild.dataset.digest === detail.target.dataset.digest) detail.shouldSwap = false;
 });
 
-// A socket can die unnoticed while a phone sleeps, and htmx waits longer after each failed try.
-function wake() {
-  if (!document.hidden) reconnect?.();
+// A new socket's first message holds the whole of every fragment.
+function watch() {
+  if (!isWatching() || Date.now() < deadline) return false;
+  root.dataset.socket = "offline";
+  deadline = Date.now() + RETRY;
+  reconnect?.();
+  return true;
 }
+
+function wake() {
+  if (!isWatching() || watch()) return;
+  deadline = Date.now() + GRACE;
+  reconnect?.();
+}
+
+setInterval(watch, 1000);
 document.addEventListener("visibilitychange", wake);
 addEventListener("online", wake);
+addEventListener("offline", wake);
 addEventListener("DOMContentLoaded", () => {
   htmx.config.wsReconnectDelay = (tries) => Math.min(500 * 2 ** tries, 5000);
 });
 
 tails().forEach(scrollToEnd);
-document.querySelector(".queue [aria-current]")?.scrollIntoView({ block: "nearest" });

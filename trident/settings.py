@@ -15,6 +15,8 @@ TRIDENT_HOME = Home.from_environment()
 TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 # Seconds to wait before each new try after a breakdown. When they are used up, a person is asked.
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
+# Seconds in which a decision made on a page can be undone.
+TRIDENT_UNDO_SECONDS: int = env.int("TRIDENT_UNDO_SECONDS", default=6)
 TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.RUN", "draft": "briefs.drafting.DRAFT"}
 # The processes that `trident serve` keeps running beside the web server; see trident.worker.launcher.Service.
 TRIDENT_SERVICES = {
@@ -54,6 +56,7 @@ MIDDLEWARE = [
     "trident.address.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "reviewqueue.csp.ContentSecurityPolicy",
+    "reviewqueue.delivery.Delivery",
     "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -90,6 +93,7 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
+STORAGES = {"staticfiles": {"BACKEND": "reviewqueue.delivery.VersionedStorage"}}
 STATICFILES_DIRS = [_assets / "static"]
 SERVESTATIC_USE_FINDERS = True
 

@@ -3,17 +3,16 @@
 import asyncio
 import logging
 import time
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cache
 
 from channels.db import database_sync_to_async
-from django.contrib.auth import get_user
-from django.contrib.sessions.backends.db import SessionStore
 from django.db.models import Max
-from django.http import Http404, HttpRequest
+from django.http import Http404
 
+from reviewqueue.live.audience import Audience, holder_of
+from reviewqueue.live.painter import Fragments, Painter, QueueScreen
 from reviewqueue.live.screens import Drawing, Screen
 from trident import bells
 from trident.accounts.models import User
@@ -21,9 +20,11 @@ from trident.jobs.models import Event
 
 log = logging.getLogger(__name__)
 
-# Seconds. Events that come within PAUSE of a round share the next one. POLL covers a lost ring, TICK a growing log,
-# and REFRESH what changes with no event at all, such as an age, a role or a session.
-PAUSE, TICK, POLL, REFRESH = 0.1, 1.0, 5.0, 30.0
+# Seconds. POLL covers a lost ring and a snooze that ends, TICK a growing log, and REFRESH whatever else changes on a
+# run's page with no event. A page that hears nothing for much longer than HEARTBEAT says that it is offline.
+TICK, POLL, HEARTBEAT, REFRESH = 1.0, 5.0, 9.0, 30.0
+# The longest rest between the rounds of a burst.
+PAUSE = 0.1
 # Close codes. The browser connects again after the second, but not after the first.
 REFUSED, FAILED = 4403, 1011
 
@@ -32,21 +33,58 @@ REFUSED, FAILED = 4403, 1011
 class Watcher:
     """One socket's side of the feed. It holds only the newest fragments, so a slow reader builds no backlog."""
 
-    screen: Screen
+    screen: Screen | QueueScreen
     session: str
-    fragments: Mapping[str, str] = field(default_factory=dict)
+    fragments: Fragments = field(default_factory=dict)
     close_code: int | None = None
     changed: asyncio.Event = field(default_factory=asyncio.Event)
-    # When to draw it again even if no event comes.
+    # When to draw it again even if no event comes, and when to send it a heartbeat.
     due: float = 0
+    beat: float = 0
 
 
-def _holder_of(session: str) -> User | None:
-    """Read afresh each time, so that signing out or losing the account ends a socket."""
-    request = HttpRequest()
-    request.session = SessionStore(session)
-    user = get_user(request)
-    return user if isinstance(user, User) else None
+class Round:
+    """One drawing of every screen that may have changed."""
+
+    def __init__(self, watchers: list[Watcher], jobs: set[int], audience: Audience) -> None:
+        self._jobs, self._now = jobs, time.monotonic()
+        self._viewers = audience.viewers({watcher.session for watcher in watchers})
+        self._painter = Painter({each.screen.card for each in watchers if isinstance(each.screen, QueueScreen)})
+        self._holder, self._drawing = cache(holder_of), cache(_drawing)
+
+    def has_news_for(self, watcher: Watcher) -> bool:
+        """Brings the watcher up to date. One screen that fails must not hold up the others."""
+        before = watcher.fragments
+        try:
+            watcher.fragments = self._fragments(watcher)
+        except Http404:
+            watcher.close_code = REFUSED
+        except Exception:
+            log.exception("Could not draw %s.", watcher.screen)
+            watcher.close_code = FAILED
+        if watcher.close_code:
+            watcher.due = self._now + REFRESH
+        elif watcher.fragments == before and watcher.beat > self._now:
+            return False
+        watcher.beat = self._now + HEARTBEAT
+        return True
+
+    def _fragments(self, watcher: Watcher) -> Fragments:
+        screen, viewer, own = watcher.screen, self._viewers.get(watcher.session), watcher.fragments
+        if viewer is None:
+            raise Http404
+        if isinstance(screen, QueueScreen):
+            own, watcher.due = self._painter.screen(screen, viewer), self._now + POLL
+        elif watcher.due <= self._now or screen.shows_any(self._jobs):
+            drawing = self._drawing(screen, self._holder(watcher.session))
+            own, watcher.due = {**drawing.fragments}, self._now + (TICK if drawing.ticks else REFRESH)
+        return own | self._painter.frame(viewer)
+
+
+def _drawing(screen: Screen, actor: User | None) -> Drawing:
+    if actor is None:
+        raise Http404
+    return screen.draw(actor)
 
 
 class Feed:
@@ -55,6 +93,7 @@ class Feed:
         self._task: asyncio.Task[None] | None = None
         self._woken = asyncio.Event()
         self._seen: int | None = None
+        self._audience = Audience()
 
     def join(self, watcher: Watcher) -> None:
         self._watchers.add(watcher)
@@ -89,26 +128,18 @@ class Feed:
         self._woken.set()
 
     async def _round(self) -> None:
+        """The first event of a burst is drawn at once. Resting as long as that took leaves time for requests."""
         self._woken.clear()
+        started = time.monotonic()
         for watcher in await database_sync_to_async(self._redraw)(list(self._watchers)):
             watcher.changed.set()
-        await asyncio.sleep(PAUSE)
-        soonest = min((watcher.due - time.monotonic() for watcher in self._watchers), default=0)
+        await asyncio.sleep(min(time.monotonic() - started, PAUSE))
+        soonest = min((watcher.due for watcher in self._watchers), default=0) - time.monotonic()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._woken.wait(), min(soonest, POLL))
 
     def _redraw(self, watchers: list[Watcher]) -> list[Watcher]:
-        """Draws once for each person and screen, however many tabs show it."""
-        jobs, now = self._changed_jobs(), time.monotonic()
-        holder, draw = cache(_holder_of), cache(_draw)
-        stale = [watcher for watcher in watchers if watcher.due <= now or watcher.screen.shows_any(jobs)]
-        for watcher in stale:
-            drawing = draw(watcher.screen, holder(watcher.session))
-            if isinstance(drawing, Drawing):
-                watcher.fragments, watcher.due = drawing.fragments, now + (TICK if drawing.ticks else REFRESH)
-            else:
-                watcher.close_code, watcher.due = drawing, now + REFRESH
-        return stale
+        return list(filter(Round(watchers, self._changed_jobs(), self._audience).has_news_for, watchers))
 
     def _changed_jobs(self) -> set[int]:
         """Read before drawing, so that an event during a round brings another round."""
@@ -117,17 +148,6 @@ class Feed:
         events = dict(Event.objects.filter(pk__gt=self._seen).values_list("pk", "job"))
         self._seen = max(events, default=self._seen)
         return set(events.values())
-
-
-def _draw(screen: Screen, actor: User | None) -> Drawing | int:
-    """The drawing, or a close code. One screen that fails must not hold up the others."""
-    try:
-        return screen.draw(actor) if actor else REFUSED
-    except Http404:
-        return REFUSED
-    except Exception:
-        log.exception("Could not draw %s.", screen)
-        return FAILED
 
 
 FEED = Feed()

@@ -5,13 +5,8 @@ from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDe
 from channels.sessions import CookieMiddleware
 from django.urls import re_path
 
-from reviewqueue.live.consumer import ScreenConsumer
-from reviewqueue.live.screens import QueueScreen
+from reviewqueue.live.consumer import QueueConsumer, ScreenConsumer
 from reviewqueue.runs.screen import RunScreen
-
-
-def _queue(card: str) -> QueueScreen:
-    return QueueScreen(int(card))
 
 
 def _run(run: str, tab: str, attempt: str, commit: str) -> RunScreen:
@@ -21,7 +16,7 @@ def _run(run: str, tab: str, attempt: str, commit: str) -> RunScreen:
 NUMBER, TAB = "[0-9]{1,18}", "|".join(RunScreen.PANES)
 
 ROUTES: dict[str, Any] = {
-    rf"^live/queue/(?P<card>{NUMBER})\Z": ScreenConsumer.as_asgi(screen=_queue),
+    rf"^live/queue/(?P<card>{NUMBER})\Z": QueueConsumer.as_asgi(),
     rf"^live/runs/(?P<run>{NUMBER})/(?P<tab>{TAB})/(?P<attempt>{NUMBER})/(?P<commit>[0-9a-f]*)\Z": (
         ScreenConsumer.as_asgi(screen=_run)
     ),

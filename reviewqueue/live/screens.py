@@ -5,6 +5,7 @@ A fragment holds nothing that a person types in and no CSRF token: those stay in
 
 from collections.abc import Hashable, Mapping, Set
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Protocol
 from zlib import crc32
 
@@ -12,12 +13,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from reviewqueue.listing import Queue
 from trident.accounts.models import User
-from trident.jobs.actions import why_closed
-from trident.jobs.models import Decision
-from trident.pipeline.lookup import decision_for
-from trident.projects.models import Role
 
 
 @dataclass(frozen=True)
@@ -40,33 +36,16 @@ class Screen(Hashable, Protocol):
         """Raises Http404 if the actor may not see it."""
 
 
-@dataclass(frozen=True)
-class QueueScreen:
-    card: int = 0
-
-    @property
-    def address(self) -> str:
-        return f"/live/queue/{self.card}"
-
-    def shows_any(self, jobs: Set[int]) -> bool:
-        return bool(jobs)
-
-    def draw(self, actor: User) -> Drawing:
-        queue = Queue(actor)
-        context: dict[str, Any] = {"user": actor, "queue": queue}
-        if not self.card:
-            return Drawing(context, fragments_of("queue", ["list", "idle"], context))
-        decision = decision_for(actor, self.card)
-        assert decision.project is not None
-        context |= {"decision": decision, "may_decide": decision.project.permits(actor, Role.MAINTAINER)}
-        if decision.state != Decision.State.OPEN:
-            successor = next((each for each in queue.decisions if each.job_id == decision.job_id), None)
-            context |= {"closed": why_closed(decision), "next": successor or queue.after(decision)}
-        return Drawing(context, fragments_of("queue", ["list", "choices"], context))
-
-
 def fragments_of(folder: str, names: list[str], context: Mapping[str, Any]) -> dict[str, SafeString]:
+    return {name: _wrapped(name, render_to_string(f"{folder}/live/{name}.html", context)) for name in names}
+
+
+@lru_cache(maxsize=2048)
+def fragment(folder: str, name: str, **facts: Hashable) -> SafeString:
+    """A fragment that depends on nothing but these values, so that it is drawn only once."""
+    return fragments_of(folder, [name], facts)[name]
+
+
+def _wrapped(name: str, html: SafeString) -> SafeString:
     """By its digest the browser knows a fragment that it already shows, and leaves it alone."""
-    drawn = {name: render_to_string(f"{folder}/live/{name}.html", context) for name in names}
-    markup = '<div id="live-{}" class="fragment" data-digest="{}">{}</div>'
-    return {name: format_html(markup, name, crc32(html.encode()), html) for name, html in drawn.items()}
+    return format_html('<div id="live-{}" class="fragment" data-digest="{}">{}</div>', name, crc32(html.encode()), html)

@@ -8,12 +8,21 @@ from django.forms import BoundField
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+
+from trident.pipeline.table import Step
 
 register = template.Library()
 
 UNITS = [("d", 86_400), ("h", 3600), ("m", 60)]
+# The steps of each stage before the last, which is the merge.
+STAGES = [
+    (Step.PLAN, Step.QUESTION, Step.PLAN_GATE),
+    (Step.BUILD, Step.ROUND_GATE, Step.FIX),
+    (Step.CHECK,),
+    (Step.REVIEW,),
+]
 TONES = {"question": "blue", "plan": "violet", "merge": "green", "stuck": "red"}
 
 
@@ -44,11 +53,25 @@ def section(content: SafeString, title: str, aside: str = "", anchor: str = "") 
 
 
 @register.simple_tag
-def age(moment: datetime) -> SafeString:
-    """To the minute, so that a live page is not redrawn each second."""
-    seconds = (timezone.now() - moment).total_seconds()
-    text = next((f"{seconds // size:.0f}{unit}" for unit, size in UNITS if seconds >= size), "now")
+def age(moment: datetime, blank: bool = False) -> SafeString:
+    """`blank` leaves out the words, for a row that is kept and given its age each time that it is shown."""
+    text = "" if blank else age_at(timezone.now(), moment)
     return format_html('<time datetime="{0}" title="{0}">{1}</time>', moment.isoformat(timespec="seconds"), text)
+
+
+def age_at(now: datetime, moment: datetime) -> str:
+    """To the minute, so that a live page is not redrawn each second."""
+    seconds = (now - moment).total_seconds()
+    return next((f"{seconds // size:.0f}{unit}" for unit, size in UNITS if seconds >= size), "now")
+
+
+@register.simple_tag
+def pips(step: str) -> SafeString:
+    """How far a run is along its five stages."""
+    now = next((number for number, steps in enumerate(STAGES) if step in steps), len(STAGES))
+    marks = [("on" if number < now else "now" if number == now else "",) for number in range(len(STAGES) + 1)]
+    markup = '<span class="pips end" role="img" aria-label="Stage {} of {}">{}</span>'
+    return format_html(markup, now + 1, len(marks), format_html_join("", '<i class="{}"></i>', marks))
 
 
 @register.filter

@@ -1,24 +1,36 @@
-from django.contrib import messages
-from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from datetime import timedelta
 
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from reviewqueue import actions
+from reviewqueue.board import Board
 from reviewqueue.cards import facts_of
 from reviewqueue.forms import DecisionForm
-from reviewqueue.listing import Queue, runs_seen_by
-from reviewqueue.live.screens import QueueScreen
-from trident.accounts.models import User
+from reviewqueue.live.painter import Painter, QueueScreen
+from reviewqueue.queue import Filters, Queue
+from reviewqueue.viewers import viewer_of
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.errors import Conflict
-from trident.jobs.actions import decide
+from trident.jobs.actions import undo as reopen
 from trident.jobs.models import Decision
 from trident.pipeline.lookup import decision_for
 from trident.projects.models import Role
 
+SNOOZES = {"1": "An hour", "4": "Four hours", "24": "A day", "168": "A week"}
+# Names the decision that this browser made last, for as long as the page confirms it.
+DECIDED, CONFIRM_SECONDS = "decided", 5
+
 
 def queue(request: SignedIn) -> HttpResponse:
     """On a wide screen, the first card stands beside the list."""
-    first = Queue(request.user).first()
-    return _page(request, first, DecisionForm(None, first) if first else None, focused=False)
+    return _page(request, None)
 
 
 def card(request: SignedIn, pk: int) -> HttpResponse:
@@ -27,33 +39,78 @@ def card(request: SignedIn, pk: int) -> HttpResponse:
     form = DecisionForm(data, decision)
     if form.is_valid():
         with form.showing_refusal():
-            if _settle(request.user, decision, form.action, form.cleaned_data["message"]):
-                assert decision.job is not None
-                messages.success(request, decision.job.title, f"{decision.kind} {form.action}")
-                following = Queue(request.user).after(decision)
-                return redirect("card", following.pk) if following else redirect("queue")
-    return _page(request, decision, form, focused=True)
+            onward = _onward(request, pk)  # While the card still has its place in the queue.
+            if actions.settle(request.user, decision, form.action, form.cleaned_data["message"]):
+                lasts = settings.TRIDENT_UNDO_SECONDS + CONFIRM_SECONDS
+                onward.set_cookie(DECIDED, str(pk), max_age=lasts, httponly=True, samesite="Lax")
+                return onward
+    if data is not None and decision.state == Decision.State.WITHDRAWN:
+        successor = Decision.objects.filter(job=decision.job_id, state=Decision.State.OPEN).first()
+        if successor:
+            return _page(request, form.carried_to(successor), refusal="replaced")
+    return _page(request, form, refusal="late" if data is not None and decision.state != Decision.State.OPEN else "")
 
 
-def _settle(actor: User, decision: Decision, action: str, message: str) -> bool:
-    """Whether it now stands as this person asked. The second request of a double tap finds that it does."""
+def following(request: SignedIn, pk: int) -> HttpResponse:
+    return _onward(request, pk)
+
+
+@require_POST
+def undo(request: SignedIn, pk: int) -> HttpResponse:
     try:
-        decide(actor, decision, action, message)
-    except Conflict:
-        decision.refresh_from_db()
-        same = (decision.decided_by, decision.action, decision.message) == (actor.username, action, message)
-        return same and decision.state != Decision.State.WITHDRAWN
-    return True
+        reopen(request.user, decision_for(request.user, pk, Role.MAINTAINER))
+    except Conflict as error:
+        messages.error(request, str(error))
+    return _to(request, pk)
 
 
-def _page(request: SignedIn, decision: Decision | None, form: DecisionForm | None, *, focused: bool) -> HttpResponse:
-    screen = QueueScreen(decision.pk if decision else 0)
-    drawing = screen.draw(request.user)
-    context = drawing.context | {"screen": screen, "live": drawing.fragments, "form": form, "focused": focused}
-    if decision:
-        run = runs_seen_by(request.user).select_related("version").get(pk=decision.job_id or 0)
-        context |= {"run": run, **facts_of(decision, run)}
-    too_late = request.method == "POST" and "closed" in context
-    return render(
-        request, "queue/page.html", context | {"too_late": too_late}, status=409 if too_late else status_of(request)
-    )
+@require_POST
+def snooze(request: SignedIn, pk: int) -> HttpResponse:
+    decision, hours = decision_for(request.user, pk), request.POST.get("hours", "")
+    if hours != "0" and hours not in SNOOZES:
+        raise BadRequest(f"A snooze lasts for {', '.join(SNOOZES)} hours.")
+    actions.snooze(request.user, decision, timedelta(hours=int(hours)))
+    return _to(request, pk) if hours == "0" else _onward(request, pk)
+
+
+def _to(request: SignedIn, card: int | None) -> HttpResponse:
+    path = reverse("card", args=[card]) if card else reverse("queue")
+    return HttpResponseRedirect(path + Filters.of(request.GET).query)
+
+
+def _onward(request: SignedIn, card: int) -> HttpResponse:
+    item = Queue(Board(), viewer_of(request.user), Filters.of(request.GET)).after(card)
+    return _to(request, item.pk if item else None)
+
+
+def _page(request: SignedIn, form: DecisionForm | None, *, refusal: str = "") -> HttpResponse:
+    viewer, filters, focused = viewer_of(request.user), Filters.of(request.GET), form is not None
+    painter = Painter([form.decision.pk] if form else [])
+    if form is None and (first := painter.queue(viewer, filters).first()):
+        form = DecisionForm(None, decision_for(request.user, first.pk))
+    screen = QueueScreen(form.decision.pk if form else 0, filters)
+    context = {
+        "screen": screen,
+        "live": painter.screen(screen, viewer),
+        "frame": painter.frame(viewer),
+        "filters": filters,
+        "query": filters.query,
+        "kinds": Decision.Kind.choices,
+        "focused": focused,
+        "refusal": refusal,
+        **_last_decided(request),
+    }
+    if form:
+        context |= {"form": form, "may_decide": viewer.may_decide(form.decision.project_id), "snoozes": SNOOZES}
+        context |= facts_of(request, form.decision)
+    return render(request, "queue/page.html", context, status=409 if refusal else status_of(request))
+
+
+def _last_decided(request: SignedIn) -> dict[str, object]:
+    pk = request.COOKIES.get(DECIDED, "")
+    mine = Decision.objects.visible_to(request.user).filter(decided_by=request.user.username).select_related("job")
+    decision = mine.filter(pk=pk).first() if pk.isdecimal() and len(pk) < 20 else None
+    if decision is None or decision.decided is None:
+        return {}
+    left = settings.TRIDENT_UNDO_SECONDS - (timezone.now() - decision.decided).total_seconds()
+    return {"decided": decision, "undo_ms": max(0, round(left * 1000))}

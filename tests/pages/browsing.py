@@ -6,10 +6,9 @@ import sys
 
 PASSWORD = "a long test password"
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 900}
+QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 
 SET_PASSWORD = """\
-import sys, django
-django.setup()
 from trident.accounts.models import User
 for name in sys.argv[2:]:
     user = User.objects.get_or_create(username=name)[0]
@@ -20,11 +19,17 @@ for name in sys.argv[2:]:
 _numbers = itertools.count(1)
 
 
+def in_django(instance, code, *arguments):
+    """Runs Python on the server's database."""
+    env = instance.env | {"DJANGO_SETTINGS_MODULE": "trident.settings"}
+    code = f"import sys, django\ndjango.setup()\n{code}"
+    subprocess.run([sys.executable, "-c", code, *arguments], env=env, check=True)
+
+
 def member(instance, *projects, role="maintainer"):
     """The name of a new account, which can sign in and sees only these projects."""
     name = f"{role}-{next(_numbers)}"
-    env = instance.env | {"DJANGO_SETTINGS_MODULE": "trident.settings"}
-    subprocess.run([sys.executable, "-c", SET_PASSWORD, PASSWORD, name], env=env, check=True)
+    in_django(instance, SET_PASSWORD, PASSWORD, name)
     for project in projects:
         set_role(instance, project, name, role)
     return name

@@ -6,15 +6,13 @@ from django.test import Client
 from playwright.sync_api import expect, sync_playwright
 
 from briefs.block import contract_from
-from tests.pages.browsing import DESKTOP, PASSWORD
+from tests.pages.browsing import DESKTOP, PASSWORD, QUIET
 from tests.support.instance import BRIEF, PYTHON
 from trident.accounts.models import User
 from trident.pipeline.actions import start_run
 from trident.projects.actions import add_project, set_role
 from trident.projects.agents import save_agent
 from trident.projects.models import Agent, Role
-
-QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 
 
 def signed_in(name, **fields):

@@ -1,0 +1,41 @@
+"""What a person does from a card."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from reviewqueue.models import Snooze
+from reviewqueue.runs import comments
+from trident import bells
+from trident.accounts.models import User
+from trident.errors import Conflict
+from trident.jobs.actions import decide
+from trident.jobs.models import Action, Decision
+
+
+@transaction.atomic
+def settle(actor: User, decision: Decision, action: str, message: str) -> bool:
+    """Whether it now stands as this person asked. The second request of a double tap finds that it does."""
+    with_comments = (decision.kind, action) == (Decision.Kind.MERGE, Action.REQUEST_CHANGES)
+    whole = f"{message}\n\n{comments.gathered(actor, decision)}".strip() if with_comments else message
+    try:
+        decide(actor, decision, action, whole, undo_seconds=settings.TRIDENT_UNDO_SECONDS)
+    except Conflict:
+        decision.refresh_from_db()
+        said = decision.message.startswith(whole) if with_comments else decision.message == whole
+        same = (decision.decided_by, decision.action) == (actor.username, action)
+        return same and said and decision.state != Decision.State.WITHDRAWN
+    if with_comments:
+        comments.discard(actor, decision)
+    return True
+
+
+@transaction.atomic
+def snooze(actor: User, decision: Decision, length: timedelta) -> None:
+    """A length of zero brings it back now."""
+    now = timezone.now()
+    Snooze.objects.update_or_create(user=actor, decision=decision, defaults={"until": now + length})
+    Snooze.objects.filter(until__lte=now).delete()
+    transaction.on_commit(lambda: bells.ring(bells.EVENTS))

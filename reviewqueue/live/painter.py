@@ -1,0 +1,75 @@
+"""The live parts of the queue, and of the frame around every page."""
+
+from collections.abc import Collection
+from functools import cache
+from typing import NamedTuple
+
+from django.http import Http404
+from django.utils.safestring import SafeString
+
+from reviewqueue.board import Board
+from reviewqueue.live.rows import Listing, Rows
+from reviewqueue.live.screens import fragment
+from reviewqueue.queue import Filters, Queue
+from reviewqueue.viewers import Viewer
+from trident.jobs.actions import why_closed
+from trident.jobs.models import Decision
+
+Fragments = dict[str, SafeString | Listing]
+MAX_QUOTED = 300
+
+
+class QueueScreen(NamedTuple):
+    card: int
+    filters: Filters
+
+    @property
+    def address(self) -> str:
+        return f"/live/queue/{self.card}{self.filters.query}"
+
+
+class Painter:
+    """Draws from one reading of the database, once for each distinct view however many people have it."""
+
+    def __init__(self, cards: Collection[int] = ()) -> None:
+        self.board = Board(cards)
+        self.queue = cache(lambda viewer, filters: Queue(self.board, viewer, filters))
+        self.frame = cache(self._frame)
+        self._listing = cache(Rows().listing)
+
+    def screen(self, screen: QueueScreen, viewer: Viewer) -> Fragments:
+        """Raises Http404 if the viewer may not see its card."""
+        queue, query = self.queue(viewer, screen.filters), screen.filters.query
+        if screen.card:
+            return {"standing": self._standing(screen.card, viewer, query), "list": self._listing(queue)}
+        first = queue.first()
+        idle = fragment("queue", "idle", first=first and first.pk, busy=bool(queue.runs["active"]), query=query)
+        return {"idle": idle, "list": self._listing(queue)}
+
+    def _frame(self, viewer: Viewer) -> Fragments:
+        count = len(self.queue(viewer, Filters()).decisions["mine"])
+        return {
+            "count": fragment("layouts", "count", count=count),
+            "paused": fragment("layouts", "paused", paused_by=self.board.paused_by, is_admin=viewer.is_admin),
+        }
+
+    def _standing(self, card: int, viewer: Viewer, query: str) -> SafeString:
+        """Nothing while the card is open; afterwards, what became of it."""
+        if (item := self.board.open.get(card)) and viewer.may_see(item.project):
+            return fragment("queue", "standing")
+        decision = self.board.closed.get(card)
+        if decision is None or not viewer.may_see(decision.project_id):
+            raise Http404(f"There is no decision {card}.")
+        if decision.state == Decision.State.OPEN:  # It was reopened between the two queries.
+            return fragment("queue", "standing")
+        return fragment(
+            "queue",
+            "standing",
+            card=card,
+            job=decision.job_id,
+            why=why_closed(decision),
+            message=decision.message[: MAX_QUOTED + 1],
+            may_resume=decision.state == Decision.State.PARKED and viewer.may_decide(decision.project_id),
+            successor=self.board.open_for_job.get(decision.job_id or 0),
+            query=query,
+        )

@@ -1,0 +1,171 @@
+"""The queue on a large instance: loading it, and a change reaching many open pages."""
+
+import asyncio
+import json
+import random
+import re
+import subprocess
+import sys
+import time
+from datetime import timedelta
+
+import httpx
+from websockets.asyncio.client import connect
+
+from tests.benchmarks.timing import ms, spread, timed
+from tests.support.instance import Instance
+from tests.support.repository import Repository
+
+PROJECTS, OPEN, PAST, PEOPLE, TEAMS, CHANGES = 20, 1000, 100_000, 500, 10, 40
+
+
+def queue(folder):
+    with Instance(folder / "trident") as trident:
+        run = trident.run(Repository.create(folder / "repo"))
+        run.asks("plan")
+        env = trident.env | {"DJANGO_SETTINGS_MODULE": "trident.settings"}
+        command = [sys.executable, "-m", "tests.benchmarks.queue"]
+        with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as writer:
+
+            def ask(what):
+                print(what, file=writer.stdin, flush=True)
+                return json.loads(writer.stdout.readline())
+
+            admin, *people = ask("fill")
+            yield from _loading(trident, admin)
+            for teams, step in [(TEAMS, "teams"), (PEOPLE, "scatter")]:
+                ask(step)
+                delays = asyncio.run(_fan_out(trident, people, ask))
+                what = f"A commit reaching {PEOPLE} people's sockets, with {teams} different sets of projects"
+                yield what, spread(delays), "p95 50 ms" if teams == TEAMS else ""
+
+
+def _loading(trident, session):
+    with httpx.Client(base_url=trident.url, cookies={"sessionid": session}, trust_env=False) as client:
+        first = timed(lambda: client.get("/").raise_for_status())
+        times = [timed(lambda: client.get("/").raise_for_status()) for _ in range(50)]
+        what = f"The queue, with {OPEN:,} open decisions and {PAST:,} past runs"
+        yield what, f"{spread(times)}; {ms(first)} for a server's first page", "50 ms"
+        page = client.get("/")
+        files = [client.get(path) for path in set(re.findall(r'"(/static/[^"#]+)', page.text))]
+        size = sum(each.raise_for_status().num_bytes_downloaded for each in [page, *files])
+        yield f"Its first load, compressed, in {len(files) + 1} requests", f"{size / 1000:.0f} KB", "under 100 KB"
+
+
+async def _fan_out(trident, sessions, ask):
+    """Each person has one of the open cards on their screen. The clock starts when the commit has ended."""
+    address, delays = trident.url.replace("http", "ws"), []
+    sockets = []
+    for session, card in zip(sessions, ask("cards"), strict=True):
+        headers = {"Cookie": f"sessionid={session}"}
+        options = {"origin": trident.url, "additional_headers": headers, "proxy": None, "open_timeout": 60}
+        sockets.append(await connect(f"{address}/live/queue/{card}", **options))
+
+    async def hears(socket, words):
+        while words not in await socket.recv():
+            pass
+        return time.time()
+
+    await asyncio.gather(*(hears(socket, "live-list") for socket in sockets))
+    for number in range(CHANGES):
+        title = f"Change {time.time()} {number}"
+        hearing = asyncio.gather(*(hears(socket, title) for socket in sockets))
+        await asyncio.sleep(0.3)
+        committed = ask(f"change {title}")
+        delays += [moment - committed for moment in await hearing]
+    await asyncio.gather(*(socket.close() for socket in sockets))
+    return delays
+
+
+class Writer:
+    """Runs in a process of its own, on the server's database. Everyone is a member of the first project."""
+
+    def __init__(self):
+        from trident.pipeline.models import Run
+
+        self.model = Run.objects.get()
+
+    def fill(self):
+        from django.db import transaction
+        from django.test import Client
+        from django.utils import timezone
+
+        from trident.accounts.models import User
+        from trident.jobs.models import Decision, Hold, Job
+        from trident.pipeline.models import Run
+        from trident.projects.models import Project
+
+        now, model, card = timezone.now(), self.model, self.model.decisions.get()
+        with transaction.atomic():
+            others = [Project(name=f"other-{number}", source="", base="main") for number in range(PROJECTS - 1)]
+            self.projects = [model.project, *Project.objects.bulk_create(others)]
+
+            def runs(count, **fields):
+                jobs = Job.objects.bulk_create(
+                    Job(
+                        project=self.projects[number % PROJECTS],
+                        kind=Job.RUN,
+                        title=f"Make report {number} add up",
+                        changed=now - timedelta(minutes=5 * number),
+                        **fields,
+                    )
+                    for number in range(count)
+                )
+                for job in jobs:
+                    Run(job_ptr=job, version=model.version).save_base(raw=True, force_insert=True)
+                return jobs
+
+            past = runs(PAST, state=Job.State.FINISHED, step="merged")
+            waiting = runs(OPEN - 1, step="plan_gate")
+            Hold.objects.bulk_create(Hold(job=job, kind=Hold.Kind.DECISION) for job in waiting)
+            for jobs, state in [(past, Decision.State.SETTLED), (waiting, Decision.State.OPEN)]:
+                Decision.objects.bulk_create(
+                    Decision(project=job.project, job=job, kind="plan", subject=card.subject, state=state)
+                    for job in jobs
+                )
+            self.people = User.objects.bulk_create(User(username=f"person-{number}") for number in range(PEOPLE))
+            clients = {user: Client() for user in [User.objects.get(username="admin"), *self.people]}
+            for user, client in clients.items():
+                client.force_login(user)
+        return [client.cookies["sessionid"].value for client in clients.values()]
+
+    def teams(self, count=TEAMS):
+        from trident.projects.models import Member, Role
+
+        Member.objects.all().delete()
+        Member.objects.bulk_create(
+            Member(user=user, project=project, role=Role.MAINTAINER)
+            for number, user in enumerate(self.people)
+            for project in [self.projects[0], *random.Random(number % count).sample(self.projects[1:], 4)]
+        )
+
+    def scatter(self):
+        self.teams(PEOPLE)
+
+    def cards(self):
+        cards = list(self.projects[0].decisions.in_queue().values_list("pk", flat=True))
+        return [cards[number % len(cards)] for number in range(PEOPLE)]
+
+    def change(self, title):
+        """Retitles the run at the top of everyone's queue."""
+        from django.db import transaction
+
+        from trident.jobs.state import advancing, change
+
+        committed = []
+        advancing.set(self.model.pk)
+        with transaction.atomic():
+            transaction.on_commit(lambda: committed.append(time.time()))
+            with change(self.model, "retitled", title=title):
+                pass
+        return committed[0]
+
+
+if __name__ == "__main__":
+    import django
+
+    django.setup()
+    writer = Writer()
+    for line in sys.stdin:
+        name, *arguments = line.strip().split(" ", 1)
+        print(json.dumps(getattr(writer, name)(*arguments)), flush=True)
