@@ -12,6 +12,7 @@ from trident.jobs import actions, pausing
 from trident.jobs.models import Decision
 from trident.pipeline import takeover
 from trident.pipeline.actions import revert_run
+from trident.pipeline.fetching import checkout_command
 from trident.pipeline.lookup import decision_for, run_for
 from trident.pipeline.models import Run
 from trident.pipeline.receipt import receipt_of
@@ -82,6 +83,12 @@ def set_pause(request: HttpRequest, body: PauseBody) -> dict[str, Any]:
     actor, _ = granted(request)
     (pausing.pause if body.paused else pausing.unpause)(actor)
     return {"paused_by": pausing.paused_by() or None}
+
+
+@router.get("/runs/{int:pk}/checkout", auth=RUN)
+def checkout(request: HttpRequest, pk: int) -> dict[str, Any]:
+    actor, run = granted(request)
+    return {"command": checkout_command(request, run, actor) or None}
 
 
 @router.get("/runs/{int:pk}/receipt", auth=RUN)

@@ -1,13 +1,17 @@
 """A real `trident serve` process, driven through its API."""
 
+import atexit
 import itertools
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -44,6 +48,15 @@ def eventually(look, what="a condition", seconds=60):
     return found
 
 
+@cache
+def _migrated_home():
+    """A data folder with only an admin's token in it. Copying it saves every later server a migration."""
+    folder = Path(tempfile.mkdtemp(prefix="trident-test-"))
+    atexit.register(shutil.rmtree, folder)
+    instance = Instance(folder)
+    return instance.home, instance.command("token", "admin", "--admin", check=True).stdout.strip()
+
+
 class Instance:
     def __init__(self, folder, env=None, trident=TRIDENT):
         self.folder, self.home, self.trident = folder, folder / "home", trident
@@ -59,6 +72,10 @@ class Instance:
 
     def start(self, command="serve"):
         """After a first start, it comes back on the same port."""
+        token = None
+        if not self.home.exists() and (self.trident, command) == (TRIDENT, "serve"):
+            migrated, token = _migrated_home()
+            shutil.copytree(migrated, self.home)
         self.log = self.folder / f"server-{next(_numbers)}.log"
         with self.log.open("w") as log:
             arguments = [self.trident, command, "--port", str(self.port)]
@@ -67,7 +84,7 @@ class Instance:
         assert self.server.poll() is None, self.output
         self.port = int(re.search(r"ready at http://[\d.]+:(\d+)", self.output)[1])
         self.url = f"http://127.0.0.1:{self.port}"
-        self.api = self.api or self.client("admin", "--admin")
+        self.api = self.api or self.client("admin", "--admin", token=token)
         return self
 
     @property
@@ -78,8 +95,8 @@ class Instance:
     def first_run_link(self):
         return eventually(lambda: re.search(r"^ +(http://\S+)$", self.output, re.M))[1]
 
-    def client(self, name, *options):
-        token = self.command("token", name, *options, check=True).stdout.strip()
+    def client(self, name, *options, token=None):
+        token = token or self.command("token", name, *options, check=True).stdout.strip()
         headers = {"Authorization": f"Bearer {token}"}
         return httpx.Client(base_url=f"{self.url}/api/v1", headers=headers, trust_env=False, timeout=60)
 

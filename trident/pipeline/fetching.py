@@ -19,11 +19,11 @@ MAX_REQUEST = 10 * 2**20
 SIGNER = signing.Signer(salt="trident.fetching", sep=".")
 
 
-def checkout_command(request: HttpRequest, run: Run) -> str:
+def checkout_command(request: HttpRequest, run: Run, user: User | None = None) -> str:
     """Its address is good for this person and this run, for one to two hours. It overwrites no local commit."""
     if run.head == run.start:
         return ""
-    key = SIGNER.sign(f"{run.pk}-{request.user.pk}-{int(time.time() // HOUR) + 2}")
+    key = SIGNER.sign(f"{run.pk}-{(user or request.user).pk}-{int(time.time() // HOUR) + 2}")
     url = request.build_absolute_uri(reverse("fetch", args=[key, "info/refs"])).removesuffix("/info/refs")
     fetch = shlex.join(["git", "fetch", url, f"{run.branch}:{run.branch}"])
     return f"{fetch} && {shlex.join(['git', 'switch', run.branch])}"

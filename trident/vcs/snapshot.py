@@ -44,6 +44,7 @@ def snapshot(slot: Slot, parent: str, ref: str, message: str) -> str:
             rows = [b"%s %s\t%s\0" % (entry.mode, entry.old_id, entry.path) for entry in untouched]
             slot.git("update-index", "-z", "--index-info", stdin=b"".join(rows))
             tree, entries = _written(slot, parent)
+        _refuse_lfs(slot, [entry.path for entry in entries if int(entry.mode)])
         commit = slot.mirror.commit(tree, [parent], message) if entries else parent
         slot.mirror.keep(ref, commit)
         _require_nothing_dropped(slot, submodules, commit)
@@ -61,6 +62,16 @@ def _require_nothing_dropped(slot: Slot, submodules: list[bytes], commit: str) -
             raise SnapshotError(f"Files inside the submodule {text(path)} cannot be committed. Remove them.", commit)
     if slot.room_git.has_stash():
         raise SnapshotError("Edits were left in `git stash`, which is not kept. Pop or drop them.", commit)
+
+
+def _refuse_lfs(slot: Slot, paths: list[bytes]) -> None:
+    """With no LFS filter here, such a file would be committed whole where the repository wants a pointer."""
+    if paths and os.path.lexists(slot.tree / ".gitattributes"):
+        words = slot.git("check-attr", "-z", "--cached", "--stdin", "filter", stdin=b"\0".join(paths)).stdout.split(
+            b"\0"
+        )
+        if stored := [path for path, value in zip(words[::3], words[2::3], strict=False) if value == b"lfs"]:
+            raise GitError(f"{text(stored[0])} belongs in Git LFS, which Trident cannot write to. Undo that change.")
 
 
 def _stage(slot: Slot, forced: set[bytes]) -> list[bytes]:
