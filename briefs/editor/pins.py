@@ -11,9 +11,12 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from pydantic import computed_field
+
 from briefs.block.lines import split
 from briefs.grounding import Quote, Repository
 from briefs.grounding.sections import slug
+from briefs.templatetags.markdown import markdown
 from trident.pipeline.contract import Contract, Frozen
 from trident.projects.models import Project
 
@@ -31,6 +34,11 @@ class Pin(Frozen):
     @classmethod
     def of(cls, quote: Quote) -> "Pin":
         return cls(path=quote.path, heading=_clean(quote.heading), commit=quote.commit[:12], words=_clean(quote.text))
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def html(self) -> str:
+        return markdown(self.words)
 
     def as_text(self) -> str:
         lines = [*self.words.split("\n"), "", f"— `{self.path}` § {self.heading} @ {self.commit}"]

@@ -61,7 +61,7 @@ def _repairs(problem: Problem, form: Form) -> list[Repair]:
             return [Repair("Fill it in", "write", place=item), Repair(f"Remove {item}", "remove", item=item)]
         case "placeholder":
             removal = [Repair(f"Remove {item}", "remove", item=item)] if item else []
-            return [Repair("Replace it", "select"), *removal]
+            return [Repair("Replace it", "select", words=_quoted_in(problem)), *removal]
         case "uncovered_gap":
             loose = [fix.id for fix in form.fixes if not fix.gaps][:1]
             return [
@@ -86,12 +86,16 @@ def _repairs(problem: Problem, form: Form) -> list[Repair]:
         case "assumed_links":
             return [Repair("That is right", "reprint")]
         case "vague_fix":
-            return [Repair("Reword it", "select")]
+            return [Repair("Reword it", "select", words=_quoted_in(problem))]
         case "no_title":
             return [Repair("Add a title", "write", place="title")]
         case "duplicate_id" | "repeated_label" | "control_character":
             return [Repair("Tidy the text", "reprint")]
     return []
+
+
+def _quoted_in(problem: Problem) -> str:
+    return problem.message.partition('"')[2].rpartition('"')[0].removesuffix("…")
 
 
 def _uncovered(form: Form) -> list[str]:

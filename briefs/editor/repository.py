@@ -1,9 +1,10 @@
 """The project's repository, kept fresh for the editor."""
 
-from itertools import islice
 from threading import Thread
 
 from briefs.grounding import Repository, Section
+from briefs.grounding.conventions import DOCUMENTS
+from briefs.grounding.tree import extension_of
 from trident.accounts.models import User
 from trident.projects.actions import refresh_tip
 from trident.projects.models import Project
@@ -32,7 +33,7 @@ def warm(project: Project) -> None:
 
 
 def find_sections(repository: Repository, query: str) -> list[tuple[str, Section]]:
-    """Those whose path or heading holds each word of the query."""
+    """Those whose path or heading holds each word of the query. Whole words in a heading come first."""
     words, paths = query.casefold().split()[:10], repository.spec_files()
     named = sorted(paths, key=lambda path: -sum(word in path.casefold() for word in words))
     found = (
@@ -41,4 +42,11 @@ def find_sections(repository: Repository, query: str) -> list[tuple[str, Section
         for section in repository.sections(path)
         if section.text and all(word in f"{path} {section.heading}".casefold() for word in words)
     )
-    return list(islice(found, MAX_FOUND))
+    return sorted(found, key=lambda each: -len(set(words) & set(each[1].heading.casefold().split())))[:MAX_FOUND]
+
+
+def complete(repository: Repository, typed: str) -> list[str]:
+    """Near matches only if there is no other. A brief cites code more often than the document of the same name."""
+    paths = repository.complete(typed)
+    exact = [path for path in paths if typed.casefold() in path.casefold()]
+    return sorted(exact, key=lambda path: extension_of(path) in DOCUMENTS) or paths

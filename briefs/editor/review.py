@@ -15,8 +15,6 @@ from trident.projects.models import Project
 
 MAX_REMARKS, MAX_OVERLAPS = 30, 3
 
-_CITED = {"file": "a file", "line": "a line", "symbol": "a name"}
-
 
 @dataclass(frozen=True)
 class Cover:
@@ -80,7 +78,7 @@ def review(project: Project, text: str, intended: Collection[str], brief: int | 
     found.remarks = _linted(report, found.form)
     if len(report.briefs) == 1:
         if project.tip:
-            _ground(found, project, report.briefs[0], intended)
+            _ground(found, project, report.briefs[0], text, intended)
         found.remarks += _overlapping(project, report.briefs[0], brief)
     return found
 
@@ -93,24 +91,30 @@ def _linted(report: Report, form: Form | None) -> list[Remark]:
     return [remark_on(problem, form) for problem in problems[:MAX_REMARKS]]
 
 
-def _ground(found: Review, project: Project, contract: Contract, intended: Collection[str]) -> None:
+def _ground(found: Review, project: Project, contract: Contract, text: str, intended: Collection[str]) -> None:
     repository = Repository(project.mirror, project.tip)
     found.citations = repository.citations(contract.current)
     found.quotes = standings(repository, contract.spec)
     missing = [each for each in found.citations if not each.found and each.text not in intended]
     for each in missing[:MAX_REMARKS]:
-        summary = f"CURRENT cites {_CITED[each.kind]} that is not on {project.base}"
+        summary = f"CURRENT cites {each.text}, which is not on {project.base}"
         repairs = [Repair("Use", "cite", other, old=each.text, new=other) for other in each.suggestions]
         repairs.append(Repair("It is intended", "intend", text=each.text))
-        detail = each.message if each.text in each.message else f"{each.text}: {each.message}"
-        found.remarks.append(Remark("error", "citation", summary, detail, "current", repairs=repairs))
+        line = _line_of(each.text, text)
+        found.remarks.append(Remark("error", "citation", summary, each.message, "current", line, repairs))
     for index, quote in enumerate(found.quotes):
         if quote.state != "same":
             summary = f"“{quote.heading}” {'reads differently' if quote.current else 'is gone'} on {project.base}"
             pin = quote.current and quote.current.model_dump()
             repair = Repair("Quote it afresh" if pin else "Remove the quote", "requote", index=index, pin=pin)
             detail = f"SPEC quotes {quote.path} at {quote.pin.commit[:7]}."
-            found.remarks.append(Remark("warning", "quote", summary, detail, "spec", repairs=[repair]))
+            found.remarks.append(
+                Remark("warning", "quote", summary, detail, "spec", _line_of(quote.pin.commit, text), [repair])
+            )
+
+
+def _line_of(words: str, text: str) -> int:
+    return text.count("\n", 0, max(text.find(words), 0)) + 1
 
 
 def _overlapping(project: Project, contract: Contract, brief: int | None) -> list[Remark]:

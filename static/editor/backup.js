@@ -15,6 +15,10 @@ function stored(use) {
 
 export const keep = (pack) => stored((storage) => storage.setItem(PREFIX + copy.tab, pack));
 
+// The request for a draft is no part of the brief, so it waits here until it has been sent.
+export const keepWish = (words) => stored((storage) => storage.setItem(`trident:wish:${user}`, words));
+export const keptWish = () => stored((storage) => storage.getItem(`trident:wish:${user}`) ?? "") || "";
+
 export function forget({ tab, sequence }) {
   stored((storage) => {
     if (JSON.parse(storage.getItem(PREFIX + tab))?.sequence <= sequence) storage.removeItem(PREFIX + tab);

@@ -40,7 +40,7 @@ export function load(state) {
 export function packed() {
   const { brief, project, intended, version, tab, sequence, source, form } = copy;
   const whole = { brief, project, intended, version, tab, sequence, ...(source === null ? { form } : { source }) };
-  return JSON.stringify(whole, (_, value) => (typeof value === "string" ? value.toWellFormed() : value));
+  return JSON.stringify(whole, (key, value) => (key === "html" ? undefined : (value?.toWellFormed?.() ?? value)));
 }
 
 // The server judges the limit itself, but will not read a request that is far past it.

@@ -2,6 +2,7 @@
 
 import { accept, acceptAll, offer } from "./accept.js";
 import { flush } from "./autosave.js";
+import { keepWish, keptWish } from "./backup.js";
 import { change } from "./change.js";
 import { copy, on } from "./copy.js";
 import { byId, focusAtEnd, onClick, onKey } from "./page.js";
@@ -15,7 +16,7 @@ let timer, turn = 0, forms = null;
 
 export function openAsking(words = "") {
   asking.hidden = false;
-  wish.value ||= words;
+  wish.value ||= words || keptWish();
   focusAtEnd(wish);
 }
 
@@ -56,6 +57,7 @@ const start = telling(async (request) => {
   await flush();
   await showAnswerTo(post(ofBrief("draft/start"), { request }));
   asking.hidden = true;
+  keepWish("");
   panel.querySelector("[data-dismiss]")?.focus();
 });
 
@@ -103,6 +105,7 @@ onClick("[data-dismiss]", dismiss);
 onClick("#ask", () => openAsking());
 onClick("#never-mind", () => (asking.hidden = true));
 
+wish.addEventListener("input", () => keepWish(wish.value));
 panel.addEventListener("submit", (event) => event.preventDefault());
 asking.addEventListener("submit", (event) => {
   event.preventDefault();

@@ -51,7 +51,11 @@ onKey(editor, ({ target: field, key, altKey, shiftKey, ctrlKey, metaKey }) => {
   const item = itemAt(field), real = item && !isBlank(item), step = ARROWS[key];
   if (key === "Enter" && field.id === "title") return go(byId("spec"));
   if (shiftKey) return false;
-  if (step && altKey) return real && !change((form) => move(form, item, step));
+  if (step && altKey && real) {
+    takeTypedLinks(item);
+    change((form) => move(form, item, step));
+    return true;
+  }
   if (step) return isAtEdge(field, step) && go(neighbour(field, step));
   if (key === "Enter" && item) return enter(field, item);
   if (key === "Backspace" && real && !field.value) {
@@ -63,7 +67,7 @@ onKey(editor, ({ target: field, key, altKey, shiftKey, ctrlKey, metaKey }) => {
 
 onKey(document, ({ key, ctrlKey, metaKey, shiftKey }) => key === "z" && (ctrlKey || metaKey) && !shiftKey && undo());
 
-editor.addEventListener("focusout", ({ target }) => takeTypedLinks(itemAt(target)));
+editor.addEventListener("change", ({ target }) => takeTypedLinks(itemAt(target)));
 
 editor.addEventListener("paste", (event) => {
   const field = event.target, item = itemAt(field);

@@ -10,12 +10,16 @@ const checks = byId("checks");
 let timer, asked, shown, last = "", failed = false, pressed = false;
 
 export function lint() {
+  guardRepairs();
   clearTimeout(timer);
   timer = setTimeout(() => htmx.trigger(checks, "lint"), PAUSE);
 }
 
-// Its buttons name items by id, and so are good only for the numbering that it saw.
-export const isLintCurrent = () => shown === copy.shape;
+// A repair names items by id, so its button waits while those may have changed. In the text, any edit can change them.
+function guardRepairs() {
+  const stale = shown?.shape !== copy.shape || (!copy.form && shown.sequence !== copy.sequence);
+  for (const button of checks.querySelectorAll(".remedies button")) button.ariaDisabled = stale || null;
+}
 
 export const lookAtTheRemote = quietly(async () => {
   byId("unreached").hidden = (await post(ofProject("tip"))).reached;
@@ -24,6 +28,7 @@ export const lookAtTheRemote = quietly(async () => {
 
 function mark() {
   if (!byId("marks")) return;
+  guardRepairs();
   const { levels, quotes, blocked, running } = JSON.parse(byId("marks").dataset.marks);
   for (const row of document.querySelectorAll(".entry[data-id]")) {
     const level = levels[row.dataset.id], { classList } = row.querySelector(".number");
@@ -41,14 +46,14 @@ checks.addEventListener("htmx:configRequest", (event) => {
   if (isFarTooLarge(pack)) return event.preventDefault();
   event.detail.parameters.copy = pack;
   event.detail.headers["X-CSRFToken"] = csrfToken();
-  asked = copy.shape;
+  asked = { shape: copy.shape, sequence: copy.sequence };
 });
 
 checks.addEventListener("htmx:beforeSwap", ({ detail }) => {
   failed = !detail.shouldSwap || !detail.serverResponse.includes('id="marks"');
   // A button that is replaced between press and release gets no click.
   if (pressed && !failed) lint();
-  detail.shouldSwap = !failed && !pressed && asked === copy.shape;
+  detail.shouldSwap = !failed && !pressed && asked.shape === copy.shape;
   if (!detail.shouldSwap) return;
   shown = asked;
   detail.shouldSwap = detail.serverResponse !== last;
@@ -57,6 +62,14 @@ checks.addEventListener("htmx:beforeSwap", ({ detail }) => {
 });
 
 checks.addEventListener("htmx:afterSwap", mark);
+
+// These are not the socket's fragments, which live.js judges. A screen reader should hear only of a change.
+checks.closest("main").addEventListener("htmx:oobBeforeSwap", (event) => {
+  const { fragment, target } = event.detail;
+  if (!fragment.matches?.("#tip, #cited, #verdict, #news")) return;
+  event.stopPropagation();
+  event.detail.shouldSwap = fragment.innerHTML !== target.innerHTML;
+});
 
 // Autosave tells the writer about the connection, and its next success brings the checks back.
 for (const failure of ["htmx:sendError", "htmx:responseError", "htmx:timeout"]) {

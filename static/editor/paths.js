@@ -7,13 +7,13 @@ const TYPED = /(?<=^|[\s(["'])([@`]?)([\p{L}\p{N}_./-]*)$/u;
 const LIKE_A_PATH = /\w\/|\w[._][a-z]/;
 
 const list = byId("paths"), editor = byId("editor");
-let open = null, asking = 0, completing = false;
+let open = null, asking = 0, completing = false, answered = null;
 
 function wordAtCaret(field) {
   const end = field.selectionEnd;
   const [whole, sign, typed] = field.value.slice(Math.max(0, end - 200), end).match(TYPED) ?? [];
   const wanted = field.selectionStart === end && whole && (sign || LIKE_A_PATH.test(typed));
-  return wanted ? { field, sign, typed, start: end - whole.length, end, chosen: sign === "@" } : null;
+  return wanted ? { field, sign, typed, start: end - whole.length, end } : null;
 }
 
 // A textarea does not say where its text is drawn, so a copy of it is laid out instead.
@@ -45,7 +45,7 @@ const suggest = quietly(async (field) => {
   if (turn !== asking) return;
   // Prose such as "and/or" is near some path in any large repository.
   const fitting = word.sign ? paths : paths.filter((path) => path.toLowerCase().includes(word.typed.toLowerCase()));
-  if (!fitting.length || (!word.sign && fitting[0] === word.typed)) return close();
+  if (!fitting.length || (word.sign !== "@" && fitting[0] === word.typed)) return close();
   open = word;
   list.replaceChildren(...fitting.map((path, index) => {
     return Object.assign(document.createElement("li"), { id: `path-${index}`, role: "option", textContent: path });
@@ -68,7 +68,8 @@ function take(path) {
 }
 
 editor.addEventListener("input", ({ target, isComposing }) => {
-  if ("cites" in target.dataset && !completing) isComposing ? close() : suggest(target);
+  if (isComposing) close();
+  else if ("cites" in target.dataset && !completing) answered = suggest(target);
 });
 
 // A line number that is typed right after a cited path belongs inside its backticks.
@@ -76,10 +77,10 @@ editor.addEventListener("beforeinput", (event) => {
   const { target: field, data, isComposing } = event, caret = field.selectionEnd;
   if (!("cites" in field.dataset) || isComposing || field.selectionStart !== caret) return;
   const before = field.value.slice(Math.max(0, caret - 200), caret);
-  const open = /^\d$/.test(data ?? "") && before.match(/(?<=`[^`\s]+\.\w+)(?:`:|(:\d+)`|(:\d+)`(-)|(:\d+-\d+)`)$/);
-  if (!open) return;
+  const tail = /^\d$/.test(data ?? "") && before.match(/(?<=`[^`\s]+\.\w+)(?:`:|:\d+`-?|:\d+-\d+`)$/);
+  if (!tail) return;
   event.preventDefault();
-  type(field, caret - open[0].length, caret, `${open[0].replace("`", "")}${data}\``);
+  type(field, caret - tail[0].length, caret, `${tail[0].replace("`", "")}${data}\``);
 });
 
 onKey(editor, ({ key, shiftKey, altKey }) => {
@@ -88,7 +89,8 @@ onKey(editor, ({ key, shiftKey, altKey }) => {
     open.chosen = true;
     highlight(open.field, list, ARROWS[key]);
   } else if (key === "Tab" || (key === "Enter" && (open.chosen || open.sign))) {
-    take(list.querySelector("[aria-selected=true]").textContent);
+    // The list on show may be a letter behind.
+    Promise.resolve(answered).then(() => open && take(list.querySelector("[aria-selected=true]").textContent));
   } else {
     if (["Escape", "Enter", "ArrowLeft", "ArrowRight", "Home", "End"].includes(key)) close();
     return key === "Escape";

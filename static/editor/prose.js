@@ -12,7 +12,8 @@ function quoteCard(pin) {
   const card = fromTemplate("pin");
   card.querySelector("code").textContent = pin.path;
   card.querySelector("b").textContent = `§ ${pin.heading}`;
-  card.querySelector("blockquote").textContent = pin.words;
+  // The server has sanitised it. A quote from the browser's own copy has only its words.
+  Object.assign(card.querySelector("blockquote"), pin.html ? { innerHTML: pin.html } : { textContent: pin.words });
   card.querySelector("button").addEventListener("click", () => {
     change((form) => form.spec.splice(form.spec.indexOf(pin), 1), "Removed the quote");
     byId("spec").focus();

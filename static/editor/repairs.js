@@ -4,7 +4,6 @@ import { change } from "./change.js";
 import { copy, edited } from "./copy.js";
 import { openAsking } from "./draft.js";
 import { LISTS, add, find, link, remove, unlink } from "./items.js";
-import { isLintCurrent } from "./lint.js";
 import { byId, focusAtEnd, onClick, onKey, type } from "./page.js";
 import { isPin } from "./prose.js";
 import { openQuoting } from "./quotes.js";
@@ -26,17 +25,13 @@ function selectLine(number) {
   source.focus();
 }
 
-function selectPrompt(field, from, to) {
-  const prompt = field.value.slice(from, to).match(/<[^<>\n]+>/);
+function selectWords({ place, at, words }) {
+  const field = inForm() ? fieldFor(place) : source;
+  if (inForm()) field.select();
+  else selectLine(at);
   field.focus();
-  if (prompt) field.setSelectionRange(from + prompt.index, from + prompt.index + prompt[0].length);
-  else field.setSelectionRange(from, to);
-}
-
-function selectRemark({ place, at }) {
-  if (inForm()) return selectPrompt(fieldFor(place), 0, fieldFor(place).value.length);
-  selectLine(at);
-  selectPrompt(source, source.selectionStart, source.selectionEnd);
+  const start = field.value.indexOf(words, field.selectionStart);
+  if (start >= 0) field.setSelectionRange(start, start + words.length);
 }
 
 function newItem(part, item) {
@@ -46,7 +41,7 @@ function newItem(part, item) {
 // These work in either view, and leave the rest of the text as it was written.
 const IN_PLACE = {
   show: ({ place, at }) => (inForm() ? focusAtEnd(fieldFor(place)) : selectLine(at)),
-  select: selectRemark,
+  select: selectWords,
   cite({ old, new: replacement }) {
     const field = inForm() ? byId("current") : source;
     const whole = new RegExp(`(?<![\\w/.-])${old.replace(/[^\w\s]/g, "\\$&")}(?!\\w)`, "g");
@@ -59,7 +54,7 @@ const IN_PLACE = {
   quote: openQuoting,
   outline() {
     replaceText(source.placeholder);
-    selectPrompt(source, 0, source.value.length);
+    selectWords({ at: 1, words: source.value.split("\n")[0] });
   },
   async wrap() {
     replaceText(`SPEC:\n${copy.source.replace(/^(?=.)/gm, "    ")}\n\nCURRENT:\n\nGAP:\n\nFIXES:\n\nOUT OF SCOPE: none\n`);
@@ -99,8 +94,8 @@ const IN_THE_FORM = {
 
 onClick("[data-repair]", telling(async (button) => {
   const order = { ...button.closest("[data-place]")?.dataset, value: button.value, ...JSON.parse(button.dataset.repair) };
+  if (button.ariaDisabled) return;
   if (order.do in IN_PLACE) return IN_PLACE[order.do](order);
-  if (!isLintCurrent()) return;
   await switchTo("form");
   if ([order.item, order.do === "defer" && order.gap].every((id) => !id || find(copy.form, id))) IN_THE_FORM[order.do](order);
 }));

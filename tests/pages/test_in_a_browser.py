@@ -85,14 +85,10 @@ def test_an_admin_adds_an_agent_and_a_project_and_pastes_a_brief(own_trident, ne
     assert fits(page)
 
     follow(page, "Write a brief")
-    text = page.get_by_label("Brief", exact=True)
-    press(page, "Start the run")
-    page.get_by_role("button", name="Line 3:").click()
-    assert text.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)").startswith("SPEC:")
-    text.fill("語" * 90_000)
-    assert "256 KB" in text.evaluate("box => box.validationMessage")
-    text.fill(BRIEF)
-    press(page, "Start the run")
+    expect(page.get_by_label("Title")).to_be_focused()
+    page.get_by_text("Text", exact=True).click()
+    page.get_by_label("Brief as text").fill(BRIEF)
+    press(page, "Submit brief")
 
     follow(page, "Open the card")
     press(page, "Approve")

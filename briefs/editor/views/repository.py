@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from briefs.editor.neighbours import open_briefs
 from briefs.editor.pins import Pin
-from briefs.editor.repository import find_sections, look_again, repository_of, warm
+from briefs.editor.repository import complete, find_sections, look_again, repository_of, warm
 from briefs.editor.views.answers import refusing
 from briefs.grounding import Repository
 from trident.accounts.views import SignedIn
@@ -27,7 +27,7 @@ def tip(request: SignedIn, name: str) -> HttpResponse:
 
 @refusing
 def paths(request: SignedIn, name: str) -> HttpResponse:
-    return JsonResponse({"paths": _repository(request, name).complete(request.GET.get("typed", ""))})
+    return JsonResponse({"paths": complete(_repository(request, name), request.GET.get("typed", ""))})
 
 
 @refusing
