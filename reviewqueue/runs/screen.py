@@ -4,15 +4,18 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
-from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from reviewqueue.evidence import evidence_of
 from reviewqueue.listing import runs_seen_by
 from reviewqueue.live.screens import Drawing, fragments_of
-from reviewqueue.runs.timeline import Entry, timeline_of
+from reviewqueue.runs.activity import activity_of
+from reviewqueue.runs.spending import Spending
+from reviewqueue.runs.timeline import Entry, steps_ahead, timeline_of
 from trident.accounts.models import User
-from trident.jobs.models import Attempt
+from trident.jobs.models import Attempt, Hold
+from trident.pipeline.artifacts import artifacts_of
+from trident.pipeline.models import Run
 from trident.pipeline.receipt import cost_of
 from trident.projects.models import Role
 
@@ -26,7 +29,13 @@ class RunScreen:
     # On the diff tab, the commit that is shown.
     commit: str = ""
 
-    PANES = {"steps": ["attempt", "log", "input"], "diff": ["newer"], "contract": [], "receipt": ["receipt"]}
+    PANES = {
+        "steps": ["attempt", "input", "console", "log"],
+        "diff": ["newer", "send", "console", "log"],
+        "contract": [],
+        "receipt": ["receipt"],
+        "try": ["hold", "artifacts"],
+    }
 
     @property
     def address(self) -> str:
@@ -37,20 +46,34 @@ class RunScreen:
 
     def draw(self, actor: User) -> Drawing:
         run = get_object_or_404(runs_seen_by(actor), id=self.run)
+        rounds, attempt = timeline_of(run), self._attempt_of(run)
         context: dict[str, Any] = {
             "screen": self,
             "run": run,
+            "focused": True,
             "may_decide": run.project.permits(actor, Role.MAINTAINER),
-            "rounds": timeline_of(run),
+            "may_revert": bool(run.merge_commit) and run.project.permits(actor, Role.AUTHOR),
+            "is_taken": any(hold.kind == Hold.Kind.TAKEN for hold in run.holds.all()),
+            "rounds": rounds,
+            "ahead": steps_ahead(run),
+            "spending": Spending([each for its in rounds for each in its.attempts]),
             "cost": cost_of(run),
         }
-        attempt = None
-        if self.tab == "steps":
-            attempt = (run.attempts.filter(pk=self.attempt) if self.attempt else run.attempts).last()
-            if self.attempt and not attempt:
-                raise Http404(f"Run {run.pk} has no attempt {self.attempt}.")
-            context |= {"attempt": attempt, "entry": attempt and Entry(attempt)}
-        elif self.tab == "receipt":
+        if attempt:
+            context |= {"attempt": attempt, "entry": Entry(attempt), "activity": activity_of(attempt)}
+        if self.tab == "receipt":
             context["evidence"] = evidence_of(run)
+        elif self.tab == "try":
+            context["artifacts"] = artifacts_of(run)
         fragments = fragments_of("runs", ["status", "head", "timeline", *self.PANES[self.tab]], context)
         return Drawing(context, fragments, ticks=attempt is not None and attempt.state == Attempt.State.RUNNING)
+
+    def _attempt_of(self, run: Run) -> Attempt | None:
+        """Whose log is shown. Under a diff, that is only an attempt at work."""
+        if self.tab == "diff":
+            return run.attempts.filter(state=Attempt.State.RUNNING).defer("input").last()
+        if self.tab != "steps":
+            return None
+        if self.attempt:
+            return get_object_or_404(run.attempts, pk=self.attempt)
+        return run.attempts.filter(state=Attempt.State.RUNNING).last() or run.attempts.last()

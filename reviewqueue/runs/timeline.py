@@ -1,14 +1,16 @@
-"""A run's attempts and decisions in order, by round."""
+"""A run's attempts, decisions and people's other actions in order, by round."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 
 from django.db.models import QuerySet
 
+from reviewqueue.runs.spending import Spending
 from trident.agents.schemas import ReviewResult
-from trident.jobs.models import Attempt, Decision
+from trident.jobs.models import Attempt, Decision, Event
 from trident.pipeline.checks import COULD_NOT_RUN
 from trident.pipeline.models import Run
-from trident.pipeline.table import Step
+from trident.pipeline.table import MOVES, Outcome, Step
 
 # Each outcome's icon and tone. A breakdown has those of no verdict.
 LOOKS = {
@@ -21,6 +23,19 @@ LOOKS = {
     "approves": ("passed", "green"),
     "objects": ("alert", "amber"),
     "done": ("passed", "green"),
+}
+BY_PEOPLE = ["message", "stopped", "resumed", "taken", "handed_back", "pushed"]
+GOES_WELL = {
+    *(Outcome.PLANNED, Outcome.ANSWERED, Outcome.APPROVED, Outcome.BUILT),
+    *(Outcome.PASSED, Outcome.ALLOWED, Outcome.PUBLISHED),
+}
+AHEAD = {
+    Step.PLAN_GATE: "Plan decision",
+    Step.BUILD: "Build",
+    Step.FIX: "Fix",
+    Step.CHECK: "Checks",
+    Step.REVIEW: "Argus review",
+    Step.MERGE_GATE: "Merge decision",
 }
 
 
@@ -50,7 +65,15 @@ class Entry:
 class Round:
     # 0 is the planning.
     number: int
-    entries: list[Entry | Decision] = field(default_factory=list)
+    entries: list[Entry | Decision | Event] = field(default_factory=list)
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        return [entry.attempt for entry in self.entries if isinstance(entry, Entry)]
+
+    @property
+    def spending(self) -> Spending:
+        return Spending(self.attempts)
 
 
 def entries_of(attempts: QuerySet[Attempt]) -> list[Entry]:
@@ -58,11 +81,25 @@ def entries_of(attempts: QuerySet[Attempt]) -> list[Entry]:
 
 
 def timeline_of(run: Run) -> list[Round]:
-    """A decision stands in the round of the attempt before it."""
-    entries: list[Entry | Decision] = [*entries_of(run.attempts.all()), *run.decisions.defer("subject")]
+    """What a person did stands in the round of the attempt before it."""
+    by_people: list[Decision | Event] = [*run.decisions.defer("subject"), *run.events.filter(kind__in=BY_PEOPLE)]
     rounds = [Round(0)]
-    for entry in sorted(entries, key=lambda each: (each.attempt if isinstance(each, Entry) else each).created):
+    for entry in sorted([*entries_of(run.attempts.all()), *by_people], key=_moment):
         if isinstance(entry, Entry) and entry.attempt.role != Step.PLAN and entry.attempt.round != rounds[-1].number:
             rounds.append(Round(entry.attempt.round))
         rounds[-1].entries.append(entry)
     return rounds
+
+
+def _moment(entry: Entry | Decision | Event) -> datetime:
+    return entry.at if isinstance(entry, Event) else (entry.attempt if isinstance(entry, Entry) else entry).created
+
+
+def steps_ahead(run: Run) -> list[str]:
+    """Those that are still to come if all goes well."""
+    step, ahead = Step(run.step), []
+    while onward := [after for outcome, after in MOVES.get(step, {}).items() if outcome in GOES_WELL]:
+        step = onward[0]
+        if step in AHEAD:
+            ahead.append(AHEAD[step])
+    return ahead

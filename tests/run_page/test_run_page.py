@@ -1,11 +1,18 @@
 import re
+from datetime import timedelta
+from html import escape
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
-from tests.pages.records import attempt, planned
+from reviewqueue.runs.activity import MAX_STEPS, activity_of
+from tests.pages.records import MARKUP, attempt, planned
+from tests.run_page.reading import plain
+from tests.support.instance import BRIEF
 from trident.jobs.actions import decide
 from trident.jobs.models import Job
+from trident.pipeline.models import Run
 
 
 def test_the_timeline_keeps_decisions_in_their_rounds_in_a_fixed_number_of_queries(admin, new_run):
@@ -46,3 +53,78 @@ def test_stopping_a_merged_run_says_why_not(admin, new_run):
     run = new_run()
     Job.objects.update(state=Job.State.FINISHED)
     assert "already finished" in admin.post(f"/runs/{run.pk}/stop", follow=True).text
+
+
+def test_a_transcript_becomes_steps(new_run):
+    log = "I will look.\n\n    indented prose\n> Read a.py\n    1\n\n    3\n"
+    log += "$ pytest\n    Exit code 1\n    1 failed\n! Retrying\nDone.\n"
+    deeds = activity_of(attempt(new_run(), log=log)).deeds
+    assert [(deed.verb, deed.text, deed.outcome, deed.failed) for deed in deeds] == [
+        ("note", "I will look.\n\n    indented prose", "", False),
+        ("read", "a.py", "3 lines", False),
+        ("run", "pytest", "1 failed", True),
+        ("notice", "Retrying", "", False),
+        ("note", "Done.", "", False),
+    ]
+
+
+def test_a_long_log_shows_its_end_and_links_to_the_whole_as_text(admin, new_run):
+    run = new_run()
+    tried = attempt(run, log=f"{MARKUP}\n" + "$ ls\n" * 50_000 + f"$ {MARKUP}\n")
+    page = admin.get(f"/runs/{run.pk}").text
+    assert (page.count('class="deed"'), escape(MARKUP) in page, MARKUP in page) == (MAX_STEPS, True, False)
+    whole = admin.get(re.search(r'href="([^"]*/log)"', page)[1])
+    assert (whole.text, whole["Content-Type"]) == (tried.log, "text/plain; charset=utf-8")
+
+
+def test_time_and_cost_are_shown_by_step_and_an_unknown_cost_is_not_zero(admin, new_run):
+    run, now = new_run(), timezone.now()
+    for role, seconds, usd in [("plan", 10, 0.25), ("build", 60, 1.5), ("fix", 30, None), ("check", 5, None)]:
+        attempt(run, role, cost_usd=usd, started=now, ended=now + timedelta(seconds=seconds))
+    live = admin.get(f"/runs/{run.pk}").context["live"]
+    for said in ("Time1m 45s", "Forge 1m 30s", "Checks 5.0s", "CostAt least $1.75", "Plan $0.25", "Forge $1.50"):
+        assert said in plain(live["head"])
+    assert "At least $1.50" in live["timeline"]
+
+
+def test_a_message_is_kept_or_else_handed_back_with_the_reason(people, new_run):
+    run = new_run()
+    path = f"/runs/{run.pk}/message"
+    assert people.author.post(path, {"text": "Mine"}).status_code == 403
+    assert people.maintainer.post(path, {"text": "Mind the cents."}).status_code == 200
+    assert "Mind the cents." in people.viewer.get(f"/runs/{run.pk}").text
+    refused = people.maintainer.post(path, {"text": "x" * 20_001})
+    assert (refused.status_code, "at most 20,000" in refused.text, "x" * 20_001 in refused.text) == (422, True, True)
+    assert run.messages.count() == 1
+
+
+def test_revert_asks_first_and_the_two_runs_link_to_each_other(people, new_run):
+    run, author = new_run(), people.author
+    path = f"/runs/{run.pk}/revert"
+    assert "Only a merged run" in author.post(path, follow=True).text
+    Run.objects.update(state=Job.State.FINISHED, step="merged", merge_commit="a" * 40)
+    assert (path in author.get(f"/runs/{run.pk}").text, path in people.viewer.get(f"/runs/{run.pk}").text) == (
+        True,
+        False,
+    )
+    assert ("Start the revert" in author.get(path).text, Run.objects.count()) == (True, 1)
+    assert people.viewer.post(path).status_code == 403
+    revert = author.post(path).url
+    assert author.post(path).url == revert
+    assert f'href="/runs/{run.pk}">Reverts' in author.get(revert).text
+    assert f'href="{revert}"' in author.get(f"/runs/{run.pk}").context["live"]["status"]
+
+
+def test_the_contract_is_sanitised_markdown_and_keeps_its_versions(admin, new_run):
+    run = new_run(BRIEF.replace("Nothing is recorded.", f"**Nothing** is. {MARKUP}"))
+    run.version = run.next_version(run.contract.model_copy(update={"current": "Reworded."}), "", "admin")
+    run.version.save()
+    run.save()
+    assert "Reworded." in admin.get(f"/runs/{run.pk}/contract").text
+    first = admin.get(f"/runs/{run.pk}/contract/1").text
+    assert ("<strong>Nothing</strong>" in first, "builds from version 2" in first, MARKUP in first) == (
+        True,
+        True,
+        False,
+    )
+    assert admin.get(f"/runs/{run.pk}/contract/3").status_code == 404

@@ -1,0 +1,1 @@
+"""Reading a diff from the mirror, a screen at a time."""

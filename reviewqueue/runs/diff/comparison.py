@@ -1,0 +1,93 @@
+"""The two trees that a diff page shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from django.core import signing
+from django.http import Http404
+
+from reviewqueue.runs.diff.edits import follow
+from reviewqueue.runs.diff.files import File, contents_of, files_between, lines_of
+from reviewqueue.runs.diff.generated import generated_between
+from reviewqueue.runs.diff.rows import Text
+from trident.pipeline.models import Run
+from trident.vcs.mirror import Mirror
+
+
+@dataclass(frozen=True)
+class Place:
+    path: str
+    line: int
+    # The number counts the lines of the old side.
+    removed: bool = False
+
+
+@dataclass(frozen=True)
+class Comparison:
+    run: Run
+    old: str
+    new: str
+    # It shows only what is new to one person.
+    is_since: bool = False
+
+    @cached_property
+    def token(self) -> str:
+        """Names it in an address. The rest of a page thus comes from the same commits, and from no others."""
+        return _signer(self.run).sign(f"{self.old}-{self.new}-{self.is_since:d}")
+
+    @classmethod
+    def named(cls, run: Run, token: str) -> Self:
+        try:
+            old, new, is_since = _signer(run).unsign(token).split("-")
+        except signing.BadSignature:
+            raise Http404(f"Run {run.pk} has no such diff.") from None
+        return cls(run, old, new, is_since == "1")
+
+    @property
+    def mirror(self) -> Mirror:
+        return self.run.project.mirror
+
+    @cached_property
+    def files(self) -> Sequence[File]:
+        return files_between(self.mirror, self.old, self.new) if self.old and self.new else []
+
+    @cached_property
+    def generated(self) -> frozenset[int]:
+        return generated_between(self.mirror, self.old, self.new, self.run.policy)
+
+    @property
+    def added(self) -> int:
+        return sum(file.added for file in self.files)
+
+    @property
+    def removed(self) -> int:
+        return sum(file.removed for file in self.files)
+
+    def file(self, number: int) -> File:
+        if not 1 <= number <= len(self.files):
+            raise Http404(f"This diff has no file {number}.")
+        return self.files[number - 1]
+
+    def texts(self, files: Sequence[File]) -> dict[int, Text]:
+        """By number, for those that have lines to show."""
+        files = [file for file in files if file.edits]
+        contents = contents_of(self.mirror, [side for file in files for side in (file.old, file.new)])
+        return {
+            file.number: Text(file, lines_of(contents[file.old.blob]), lines_of(contents[file.new.blob]))
+            for file in files
+        }
+
+    def locate(self, place: Place, tree: str) -> Place | None:
+        """Where a line of another tree stands here, or None if it has changed since."""
+        here = self.old if place.removed else self.new
+        for file in files_between(self.mirror, tree, here) if tree != here else []:
+            if file.old.blob and file.old.path == place.path:
+                line = follow(file.edits, place.line) if file.is_text else None
+                return Place(file.new.path, line, place.removed) if line else None
+        return place
+
+
+def _signer(run: Run) -> signing.Signer:
+    return signing.Signer(salt=f"diff of run {run.pk}", sep=".")

@@ -1,0 +1,149 @@
+"""The files that differ between two trees."""
+
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from hashlib import sha256
+
+from reviewqueue.runs.diff.edits import PATCH, Edit, blob_id, edits_in
+from reviewqueue.runs.diff.syntax import lexer_for
+from trident.vcs.mirror import Mirror
+
+MAX_BYTES = 16 * 2**20
+# Beyond this many candidates, git finds only the renames that change nothing or keep the file's name.
+MAX_RENAMES = 400
+IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico"}
+PLAIN, SUBMODULE = "100644", "160000"
+MODES = {PLAIN: "plain file", "100755": "executable", "120000": "link", SUBMODULE: "submodule"}
+
+
+@dataclass
+class Side:
+    """A file before or after. If it is not there, it has no blob."""
+
+    path: str
+    mode: str
+    blob: str
+    # Measured only where git found no lines.
+    size: int = 0
+
+    @property
+    def kind(self) -> str:
+        return MODES.get(self.mode, self.mode)
+
+
+@dataclass
+class File:
+    mirror: Mirror
+    number: int
+    old: Side
+    new: Side
+    # None where git calls it binary.
+    found: Sequence[Edit] | None
+
+    @property
+    def path(self) -> str:
+        return self.new.path
+
+    @property
+    def is_renamed(self) -> bool:
+        return self.old.path != self.new.path
+
+    @property
+    def changes_mode(self) -> bool:
+        return bool(self.new.blob) and self.new.mode != (self.old.mode if self.old.blob else PLAIN)
+
+    @property
+    def is_too_large(self) -> bool:
+        return max(self.old.size, self.new.size) > MAX_BYTES
+
+    @property
+    def is_text(self) -> bool:
+        """To git, one NUL makes a file binary. That must not hide source code."""
+        return self.found is not None or (not self.is_too_large and lexer_for(self.path) is not None)
+
+    @property
+    def is_image(self) -> bool:
+        return not self.is_too_large and not self.found and self.path.rpartition(".")[2].lower() in IMAGES
+
+    @cached_property
+    def edits(self) -> Sequence[Edit]:
+        if self.found is not None or not self.is_text:
+            return self.found or []
+        empty = self.mirror.run("hash-object", "-w", "--stdin", stdin=b"").stdout.decode().strip()
+        patch = self.mirror.run("diff", "--text", *PATCH, self.old.blob or empty, self.new.blob or empty).stdout
+        return [edit for edits in edits_in(patch).values() for edit in edits or []]
+
+    @cached_property
+    def added(self) -> int:
+        return sum(len(edit.new) for edit in self.found or [])
+
+    @cached_property
+    def removed(self) -> int:
+        return sum(len(edit.old) for edit in self.found or [])
+
+    @property
+    def mark(self) -> str:
+        return sha256(ascii([(side.path, side.mode, side.blob) for side in (self.old, self.new)]).encode()).hexdigest()
+
+
+def decoded(data: bytes) -> str:
+    """A byte that is not UTF-8 stays apart from every other, and can be shown as what it is."""
+    return data.decode(errors="surrogateescape")
+
+
+def encoded(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+@lru_cache(maxsize=16)
+def files_between(mirror: Mirror, old_tree: str, new_tree: str) -> Sequence[File]:
+    command = ("diff-tree", "-r", "-z", "--raw", *PATCH, "--find-renames", f"-l{MAX_RENAMES}", old_tree, new_tree)
+    listing, _, patch = mirror.run("-c", f"core.bigFileThreshold={MAX_BYTES}", *command).stdout.partition(b"\0\0")
+    edits, fields = edits_in(patch), iter(listing.split(b"\0") if listing else [])
+    files: list[File] = []
+    for entry in fields:
+        old_mode, new_mode, old_blob, new_blob, status = entry[1:].split()
+        old = Side(decoded(next(fields)), old_mode.decode(), blob_id(old_blob))
+        new = Side(decoded(next(fields)) if status[:1] == b"R" else old.path, new_mode.decode(), blob_id(new_blob))
+        found = edits.get((old.blob, new.blob), [])
+        if status == b"T":  # git writes a change of type as one file that goes and another that comes.
+            gone, come = edits.get((old.blob, ""), []), edits.get(("", new.blob), [])
+            both = Edit(gone[0].old if gone else range(1, 1), come[0].new if come else range(1, 1))
+            found = None if gone is None or come is None else [both]
+        files.append(File(mirror, len(files) + 1, old, new, found))
+    unmeasured = [side for file in files if not file.found for side in (file.old, file.new)]
+    sizes = sizes_of(mirror, unmeasured)
+    for side in unmeasured:
+        side.size = sizes.get(side.blob, 0)
+    return files
+
+
+def _ask(mirror: Mirror, option: str, sides: Iterable[Side]) -> bytes:
+    request = "".join(f"{blob}\n" for blob in {side.blob for side in sides if side.blob and side.mode != SUBMODULE})
+    return (
+        mirror.run("cat-file", f"{option}=%(objectname) %(objectsize)", stdin=request.encode()).stdout
+        if request
+        else b""
+    )
+
+
+def sizes_of(mirror: Mirror, sides: Iterable[Side]) -> dict[str, int]:
+    rows = map(bytes.split, _ask(mirror, "--batch-check", sides).splitlines())
+    return {blob.decode(): int(size) for blob, size in rows}
+
+
+def contents_of(mirror: Mirror, sides: Sequence[Side]) -> dict[str, bytes]:
+    """By blob, in one call of git."""
+    contents = {side.blob: f"Commit {side.blob}\n".encode() for side in sides if side.mode == SUBMODULE}
+    reply = io.BytesIO(_ask(mirror, "--batch", sides))
+    for heading in reply:
+        blob, size = heading.split()
+        contents[blob.decode()] = reply.read(int(size) + 1)[:-1]
+    return contents | {"": b""}
+
+
+def lines_of(content: bytes) -> list[str]:
+    """Each with its line feed, which is all that ends a line for git."""
+    return io.StringIO(decoded(content), newline="\n").readlines()

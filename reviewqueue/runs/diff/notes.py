@@ -1,0 +1,71 @@
+"""The reviewers' findings and a person's comments, each at its line of a diff."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from reviewqueue.runs.comments import place_of, unsent
+from reviewqueue.runs.diff.comparison import Comparison, Place
+from reviewqueue.runs.diff.files import File
+from reviewqueue.runs.diff.rows import Text
+from reviewqueue.runs.models import Comment
+from trident.accounts.models import User
+from trident.pipeline.models import Finding
+
+
+@dataclass(frozen=True)
+class Note:
+    said: Finding | Comment
+    # None if it names no line, or its line has changed.
+    place: Place | None
+    # The file of this diff that holds the place.
+    file: File | None
+
+
+@dataclass
+class Notes:
+    comparison: Comparison
+    actor: User
+
+    @cached_property
+    def findings(self) -> list[Note]:
+        """Those of the last review of this commit. The run's newest commit, until it has one, keeps those before."""
+        run, head = self.comparison.run, self.comparison.new
+        turns = run.reviews.order_by("-turn").values_list("turn", flat=True)
+        turn = turns.filter(commit=head).first() or (turns.first() if head == run.head else None)
+        found = Finding.objects.filter(review__run=run, review__turn=turn or 0).select_related("review")
+        return [
+            self._note(each, Place(each.file.removeprefix("./"), each.line or 0), each.review.commit)
+            for each in found.order_by("-blocks", "pk")
+        ]
+
+    @cached_property
+    def comments(self) -> list[Note]:
+        return [self._note(each, place_of(each), each.commit) for each in unsent(self.actor, self.comparison.run.pk)]
+
+    @cached_property
+    def by_file(self) -> dict[int, list[Note]]:
+        notes = defaultdict(list)
+        for note in [*self.findings, *self.comments]:
+            if note.file:
+                notes[note.file.number].append(note)
+        return dict(notes)
+
+    @cached_property
+    def _files(self) -> dict[tuple[str, bool], File]:
+        files = self.comparison.files
+        return {(file.old.path, True): file for file in files} | {(file.new.path, False): file for file in files}
+
+    def _note(self, said: Finding | Comment, place: Place, tree: str) -> Note:
+        here = self.comparison.locate(place, tree) if place.line > 0 else None
+        return Note(said, here, self._files.get((here.path, here.removed)) if here else None)
+
+    def positions(self, notes: Sequence[Note]) -> list[tuple[Note, int | None]]:
+        """Each with its position in its file, or None if the diff has no line for it."""
+        texts = self.comparison.texts(list({note.file.number: note.file for note in notes if note.file}.values()))
+        return [(note, position_in(texts.get(note.file.number) if note.file else None, note)) for note in notes]
+
+
+def position_in(text: Text | None, note: Note) -> int | None:
+    return text.position_of(note.place.line, removed=note.place.removed) if text and note.place else None

@@ -1,0 +1,92 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from reviewqueue.listing import runs_seen_by
+from reviewqueue.runs.screen import RunScreen
+from trident.accounts.models import User
+from trident.accounts.views import SignedIn
+from trident.errors import Conflict
+from trident.jobs.actions import leave_message
+from trident.pipeline.actions import revert_run
+from trident.pipeline.fetching import checkout_command
+from trident.pipeline.lookup import run_for
+from trident.pipeline.models import Run
+from trident.projects.lookup import project_for
+from trident.projects.models import Role
+
+PAGE = 50
+
+
+def runs(request: SignedIn) -> HttpResponse:
+    found, project = runs_seen_by(request.user).order_by("-pk"), None
+    if name := request.GET.get("project"):
+        project = project_for(request.user, name)
+        found = found.filter(project=project)
+    page = Paginator(found, PAGE).get_page(request.GET.get("page"))
+    return render(request, "runs/list.html", {"page": page, "project": project})
+
+
+def run(request: SignedIn, pk: int, tab: str = "steps", attempt: int = 0) -> HttpResponse:
+    return page(request, RunScreen(pk, tab, attempt))
+
+
+def contract(request: SignedIn, pk: int, number: int = 0) -> HttpResponse:
+    run = run_for(request.user, pk)
+    version = get_object_or_404(run.contracts, number=number) if number else run.version
+    versions = run.contracts.defer("body", "source").order_by("-number")
+    return page(request, RunScreen(pk, "contract"), version=version, versions=versions)
+
+
+def try_it(request: SignedIn, pk: int) -> HttpResponse:
+    return page(request, RunScreen(pk, "try"), command=checkout_command(request, run_for(request.user, pk)))
+
+
+def log(request: SignedIn, pk: int, attempt: int) -> HttpResponse:
+    found = get_object_or_404(run_for(request.user, pk).attempts, pk=attempt)
+    return HttpResponse(found.log, content_type="text/plain; charset=utf-8")
+
+
+@require_POST
+def control(request: SignedIn, pk: int, action: Callable[[User, Run], None], then: str = "run") -> HttpResponse:
+    try:
+        action(request.user, run_for(request.user, pk, Role.MAINTAINER))
+    except Conflict as error:
+        messages.error(request, str(error))
+    return redirect(then, pk)
+
+
+@require_POST
+def message(request: SignedIn, pk: int) -> HttpResponse:
+    """Answers with the form: empty, or with the text that was refused."""
+    run, text = run_for(request.user, pk, Role.MAINTAINER), request.POST.get("text", "")
+    try:
+        leave_message(request.user, run, text)
+    except (Conflict, ValidationError) as error:
+        return render(request, "runs/steer.html", {"run": run, "text": text, "problem": reason(error)}, status=422)
+    return render(request, "runs/steer.html", {"run": run, "sent": True})
+
+
+def revert(request: SignedIn, pk: int) -> HttpResponse:
+    run = run_for(request.user, pk, Role.AUTHOR)
+    if request.method != "POST":
+        return render(request, "runs/revert.html", {"run": run}) if run.merge_commit else redirect("run", pk)
+    try:
+        return redirect("run", revert_run(request.user, run).pk)
+    except (Conflict, ValidationError) as error:
+        messages.error(request, reason(error))
+        return redirect("run", pk)
+
+
+def reason(error: Conflict | ValidationError) -> str:
+    return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+
+
+def page(request: SignedIn, screen: RunScreen, **more: object) -> HttpResponse:
+    drawing = screen.draw(request.user)
+    return render(request, f"runs/{screen.tab}.html", drawing.context | {"live": drawing.fragments} | more)
