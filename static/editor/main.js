@@ -13,7 +13,7 @@ import { copy, edited, load, on, tell } from "./copy.js";
 import { openAsking, watch } from "./draft.js";
 import { lookAtTheRemote } from "./lint.js";
 import { byId, onClick } from "./page.js";
-import { inForm } from "./views.js";
+import { inForm, replaceText } from "./views.js";
 
 onClick("dialog [data-close]", (button) => button.closest("dialog").close());
 onClick("dialog", (dialog, { target }) => target === dialog && dialog.close());
@@ -29,9 +29,13 @@ byId("project")?.addEventListener("change", ({ target }) => {
 on("load", () => byId("project") && (byId("project").value = copy.project));
 on("saved", () => copy.form?.title && (document.title = `${copy.form.title} · Trident`));
 
+// What was typed or pasted while the scripts were loading.
+const early = byId("title").value;
+if (early && !early.trim().includes("\n")) edited({ source: null, form: { ...copy.form, title: early } });
 load({});
-byId("editor").inert = false;
-if (copy.brief) watch();
+for (const field of byId("editor").querySelectorAll("[inert]")) field.inert = false;
+if (early.trim().includes("\n")) replaceText(early);
+else if (copy.brief) watch();
 else if (byId("wish").value) openAsking();
 else byId(inForm() ? "title" : "source").focus();
 recover();

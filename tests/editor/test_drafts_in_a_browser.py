@@ -1,6 +1,7 @@
 import base64
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from briefs.block import contract_from
@@ -52,6 +53,7 @@ def test_a_draft_is_taken_part_by_part_and_overwrites_nothing_typed_meanwhile(tr
     assert [gap.text for gap in contract.gaps] == ["My gap", "There is no record."]
 
 
+@pytest.mark.long
 def test_a_drafts_questions_are_at_most_three_and_their_answers_shape_the_next(new_editor, new_project):
     questions = [{"text": f"Question {number}?", "options": [f"Option {number}"]} for number in range(5)]
     script = [{"if": "Answer: Option 1", "result": {"title": "Answered"}}, {"result": {"questions": questions}}]
@@ -66,6 +68,7 @@ def test_a_drafts_questions_are_at_most_three_and_their_answers_shape_the_next(n
     editor.is_ready()
 
 
+@pytest.mark.long
 def test_a_draft_can_be_cancelled_and_one_that_fails_says_why(trident, new_editor, new_project):
     script = [{"if": "slowly", "wait": "never"}, {"exit": 3}]
     editor = new_editor(project=new_project({"draft": script}))
@@ -98,6 +101,7 @@ def test_a_pasted_screenshot_reaches_the_model_through_the_real_cli(trident, new
     assert base64.b64encode(PNG).decode() in sent
 
 
+@pytest.mark.long
 def test_a_file_that_is_no_image_or_too_large_is_refused_and_an_image_can_be_removed(new_editor):
     editor = new_editor()
     picker = editor.page.get_by_label("pick a screenshot")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.editor.tabs import FEES
@@ -42,6 +43,7 @@ def test_a_tab_that_is_closed_while_the_server_is_away_leaves_its_text_for_the_n
     assert editor.page.evaluate("localStorage.length") == 0
 
 
+@pytest.mark.long
 def test_a_lapsed_login_keeps_the_text_and_signing_in_again_saves_it(trident, writer, new_editor):
     editor = new_editor(FEES).show("Form")
     editor.saved()
@@ -79,6 +81,7 @@ def test_two_editors_at_once_both_see_the_conflict_and_one_text_is_chosen(new_ed
     expect(first.field("F1")).to_have_value("Wait 12 days")
 
 
+@pytest.mark.long
 def test_a_text_over_the_limit_is_refused_and_outlasts_a_reload(new_editor):
     editor = new_editor(FEES)
     editor.saved()

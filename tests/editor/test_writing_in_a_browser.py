@@ -57,6 +57,16 @@ def test_a_pasted_brief_is_submitted_without_waiting_for_its_checks_and_a_double
     assert editor.submitted() == run
 
 
+@pytest.mark.long
+def test_a_brief_that_is_pasted_before_the_scripts_have_loaded_is_kept(new_editor):
+    editor = new_editor()
+    scripts = editor.hold("**/editor/main.js*")
+    editor.page.reload(wait_until="commit")
+    editor.field("Title").fill(FEES)
+    scripts.release()
+    assert editor.saved() == FEES
+
+
 def test_switching_views_rewrites_nothing_and_keeps_what_is_unfinished(new_editor):
     editor = new_editor(FEES)
     expect(editor.show("Form").field("G2")).to_have_value("Fees do not accrue monthly")
@@ -155,6 +165,7 @@ def test_each_error_is_repaired_from_its_button(new_editor):
         assert result in editor.text(), button
 
 
+@pytest.mark.long
 def test_the_five_labels_are_put_in_an_empty_text_with_the_first_prompt_selected(new_editor):
     editor = new_editor().show("Text")
     editor.page.get_by_role("button", name="From the five labels").click()
@@ -162,6 +173,7 @@ def test_the_five_labels_are_put_in_an_empty_text_with_the_first_prompt_selected
     assert editor.text() == TEMPLATE.replace("<a short title>", "Fees")
 
 
+@pytest.mark.long
 def test_a_quote_whose_section_has_changed_says_so_and_is_quoted_afresh(new_editor, new_project):
     project = new_project()
     editor = new_editor(FEES, project).show("Form")
@@ -177,6 +189,7 @@ def test_a_quote_whose_section_has_changed_says_so_and_is_quoted_afresh(new_edit
     assert f"One a day.\n    >\n    > — `docs/spec.md` § 7.3 Reminders @ {project.repo.tip()[:12]}" in editor.saved()
 
 
+@pytest.mark.long
 def test_a_pasted_list_becomes_items_and_the_menu_exports_what_was_just_typed(new_editor):
     editor = new_editor()
     editor.field("Add a gap").focus()
@@ -196,9 +209,9 @@ def test_the_editor_and_its_dialogs_are_accessible(new_editor, viewport):
     editor.show("Form").button("Quote a spec").click()
     expect(editor.page.get_by_role("dialog").get_by_role("option").first).to_be_visible()
     assert_accessible(editor.page)
-    editor.keys.press("Enter")
+    editor.keys.type("late\n")
+    editor.says("§ 7.2 Late fees")
     editor.button("Draft it for me").click()
-    editor.button("Draft").wait_for()
     editor.field("What should change?").fill("Record the work")
     editor.button("Draft").click()
     editor.says("Draft by")
