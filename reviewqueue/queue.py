@@ -4,10 +4,12 @@ from functools import cached_property
 from typing import NamedTuple, Self
 from urllib.parse import urlencode
 
+from django.db.models import Q
 from django.http import QueryDict
 
 from reviewqueue.board import Board, Item
 from reviewqueue.viewers import Viewer
+from trident.jobs.models import Decision
 
 MAX_SEARCH = 200
 
@@ -50,11 +52,12 @@ class Queue:
     def first(self) -> Item | None:
         return next(iter(self.decisions["mine"] or self.decisions["others"]), None)
 
-    def after(self, decision: int) -> Item | None:
-        """The next one that the person may settle, going round to the top."""
-        rank = self.board.open[decision].rank if decision in self.board.open else -1
-        rest = [item for item in self.decisions["mine"] if item.pk != decision]
-        return min(rest, key=lambda item: (item.rank < rank, item.rank), default=None)
+    def after(self, decision: Decision) -> Item | None:
+        """The next one that the person may settle, going round to the top. `decision` need not be open any more."""
+        behind = Q(unblocks__lt=decision.unblocks) | Q(unblocks=decision.unblocks, created__gte=decision.created)
+        later = set(Decision.objects.in_queue().filter(behind).values_list("pk", flat=True))
+        rest = [item for item in self.decisions["mine"] if item.pk != decision.pk]
+        return min(rest, key=lambda item: item.pk not in later, default=None)
 
     def _matching(self, items: list[Item]) -> list[Item]:
         if not any(self.filters):

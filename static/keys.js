@@ -69,8 +69,8 @@ function holding(tag, ...content) {
 
 // The sheet lists what the page offers at this moment, so it cannot fall out of step.
 sheet?.addEventListener("beforetoggle", () => {
-  const first = new Map(offered().reverse().map((each) => [each.dataset.shortcut, each]));
-  const entries = [...first].flatMap(([keys, element]) => {
+  const ownFirst = offered().sort((one, other) => !!one.closest("nav") - !!other.closest("nav"));
+  const entries = [...new Map(ownFirst.map((each) => [each.dataset.shortcut, each]))].flatMap(([keys, element]) => {
     const caps = [...keys.toUpperCase().split(" "), ...("confirm" in element.dataset ? ["Enter"] : [])];
     return [holding("dt", nameOf(element)), holding("dd", ...caps.map((cap) => holding("kbd", cap)))];
   });

@@ -48,7 +48,8 @@ document.addEventListener("htmx:wsAfterMessage", () => {
 
 // Replacing a fragment with its like would lose a selection, or a click that has begun.
 document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
-  if (detail.fragment.firstElementChild.dataset.digest === detail.target.dataset.digest) detail.shouldSwap = false;
+  const { digest } = detail.target.dataset;
+  if (digest && digest === detail.fragment.firstElementChild.dataset.digest) detail.shouldSwap = false;
 });
 
 // A new socket's first message holds the whole of every fragment.

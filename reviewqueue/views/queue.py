@@ -39,8 +39,8 @@ def card(request: SignedIn, pk: int) -> HttpResponse:
     form = DecisionForm(data, decision)
     if form.is_valid():
         with form.showing_refusal():
-            onward = _onward(request, pk)  # While the card still has its place in the queue.
             if actions.settle(request.user, decision, form.action, form.cleaned_data["message"]):
+                onward = _onward(request, decision)
                 lasts = settings.TRIDENT_UNDO_SECONDS + CONFIRM_SECONDS
                 onward.set_cookie(DECIDED, str(pk), max_age=lasts, httponly=True, samesite="Lax")
                 return onward
@@ -52,7 +52,7 @@ def card(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def following(request: SignedIn, pk: int) -> HttpResponse:
-    return _onward(request, pk)
+    return _onward(request, decision_for(request.user, pk))
 
 
 @require_POST
@@ -70,7 +70,7 @@ def snooze(request: SignedIn, pk: int) -> HttpResponse:
     if hours != "0" and hours not in SNOOZES:
         raise BadRequest(f"A snooze lasts for {', '.join(SNOOZES)} hours.")
     actions.snooze(request.user, decision, timedelta(hours=int(hours)))
-    return _to(request, pk) if hours == "0" else _onward(request, pk)
+    return _to(request, pk) if hours == "0" else _onward(request, decision)
 
 
 def _to(request: SignedIn, card: int | None) -> HttpResponse:
@@ -78,8 +78,8 @@ def _to(request: SignedIn, card: int | None) -> HttpResponse:
     return HttpResponseRedirect(path + Filters.of(request.GET).query)
 
 
-def _onward(request: SignedIn, card: int) -> HttpResponse:
-    item = Queue(Board(), viewer_of(request.user), Filters.of(request.GET)).after(card)
+def _onward(request: SignedIn, decision: Decision) -> HttpResponse:
+    item = Queue(Board(), viewer_of(request.user), Filters.of(request.GET)).after(decision)
     return _to(request, item.pk if item else None)
 
 

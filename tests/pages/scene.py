@@ -28,6 +28,11 @@ FORGE = {
     ],
     "build": [{"if": "Split a payment", "wait": "never"}, {"sh": "echo 'Due on {due}' > reminder.txt"}],
 }
+NAME_AGENTS = """\
+from trident.projects.models import Agent
+for old, new in zip(sys.argv[1:], ["forge", "argus-1", "argus-2"]):
+    Agent.objects.filter(name=old).update(name=new, scripted=True)
+"""
 
 
 def brief(title, *fixes):
@@ -46,9 +51,8 @@ def set_up(instance, page):
     sample = Run(instance, 1)
     sample.decide("plan")
 
-    forge, reviewers = instance.agent(FORGE), [instance.agent(vendor=vendor) for vendor in "ab"]
-    in_django(instance, "from trident.projects.models import Agent\nAgent.objects.update(scripted=True)")
-    crew = {"planner": forge, "builder": forge, "reviewers": reviewers, "checks": {"tests": "true"}}
+    in_django(instance, NAME_AGENTS, instance.agent(FORGE), instance.agent(vendor="a"), instance.agent(vendor="b"))
+    crew = {"planner": "forge", "builder": "forge", "reviewers": ["argus-1", "argus-2"], "checks": {"tests": "true"}}
     source = str(Repository.create(instance.folder / "ledger").path)
     instance.post("/projects", {"name": "ledger", "source": source, "settings": crew}, 201)
     merged, running, question, plan, stuck = (
