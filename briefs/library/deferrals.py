@@ -10,7 +10,6 @@ from django.db.models import QuerySet
 from briefs.actions import create_brief
 from briefs.block.titles import derived
 from briefs.library.models import FollowUp
-from briefs.models import Brief
 from trident.accounts.models import User, digest
 from trident.jobs.models import Job
 from trident.pipeline.contract import Contract, Gap, Item
@@ -60,20 +59,25 @@ def runs_that_defer(actor: User) -> QuerySet[Run]:
 
 def deferrals_of(runs: Iterable[Run]) -> list[tuple[Run, list[Deferral]]]:
     found = [(run, [Deferral(run.project, run.contract, item) for item in run.contract.out_of_scope]) for run in runs]
-    everything = [deferral for _, deferrals in found for deferral in deferrals]
-    taken = FollowUp.objects.filter(key__in={each.key for each in everything}, brief__archived=False)
-    briefs = dict(taken.values_list("key", "brief"))
-    for deferral in everything:
-        deferral.follow_up = briefs.get(deferral.key)
+    _find_follow_ups([deferral for _, deferrals in found for deferral in deferrals])
     return found
 
 
 @transaction.atomic
-def follow_up(actor: User, deferral: Deferral, origin: str) -> Brief:
-    """The item's own brief. It gets a new one only if it has none, or that one is archived."""
+def follow_up(actor: User, deferral: Deferral, origin: str) -> int:
+    """The id of the item's own brief, which is made if there is none."""
     deferral.project.require(actor, Role.AUTHOR)
-    if earlier := FollowUp.objects.filter(key=deferral.key, brief__archived=False).first():
-        return earlier.brief
+    _find_follow_ups([deferral])
+    if deferral.follow_up:
+        return deferral.follow_up
     brief = create_brief(actor, deferral.project, deferral.as_brief(origin).as_text())
     FollowUp.objects.update_or_create(key=deferral.key, defaults={"brief": brief})
-    return brief
+    return brief.pk
+
+
+def _find_follow_ups(deferrals: list[Deferral]) -> None:
+    """One that was archived, or moved to another project, no longer counts."""
+    taken = FollowUp.objects.filter(key__in={deferral.key for deferral in deferrals}, brief__archived=False)
+    briefs = {(key, project): brief for key, project, brief in taken.values_list("key", "brief__project", "brief")}
+    for deferral in deferrals:
+        deferral.follow_up = briefs.get((deferral.key, deferral.project.pk))

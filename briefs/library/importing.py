@@ -16,7 +16,7 @@ from trident.projects.models import Project, Role
 
 MAX_BRIEFS = 2000
 
-NOT_TEXT = "It is not UTF-8 text. Save it as plain text or Markdown, in UTF-8."
+SAVE_AS_TEXT = "Save it as plain text or Markdown, in UTF-8."
 
 
 @dataclass(frozen=True)
@@ -77,9 +77,9 @@ def _pieces_of(upload: Upload, room: int) -> Iterator[Piece]:
     try:
         text = upload.content.decode()
     except UnicodeDecodeError:
-        raise Refused(NOT_TEXT) from None
+        raise Refused(f"It is not UTF-8. {SAVE_AS_TEXT}") from None
     if "\0" in text:
-        raise Refused(NOT_TEXT)
+        raise Refused(f"It holds a NUL character, as binary and UTF-16 files do. {SAVE_AS_TEXT}")
     count = 0
     for count, piece in enumerate(pieces(text), 1):
         if count > room:

@@ -37,12 +37,14 @@ def test_a_gap_that_the_words_name_keeps_its_id(people, draft):
     assert [gap.id for gap in check(take_up(people.author, "O1", brief=source.pk).text).briefs[0].gaps] == ["G2"]
 
 
-def test_an_item_has_one_brief_until_that_is_archived(people, run):
+def test_an_item_has_one_brief_until_that_is_archived_or_moved(people, run, secret):
     first = take_up(people.author, "O1", run=run.pk)
     assert take_up(people.maintainer, "O1", brief=run.brief.pk) == first
     assert f"In B-{first.pk}" in people.viewer.get("/briefs/deferred").text
     people.author.post(f"/briefs/{first.pk}/archive")
-    assert take_up(people.author, "O1", run=run.pk) != first
+    second = take_up(people.author, "O1", run=run.pk)
+    Brief.objects.filter(pk=second.pk).update(project=secret)
+    assert len({first, second, take_up(people.author, "O1", run=run.pk)}) == 3
 
 
 def test_the_page_lists_what_running_and_merged_briefs_defer(admin, project, run, draft):

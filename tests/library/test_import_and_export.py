@@ -49,7 +49,7 @@ def test_invalid_briefs_and_plain_notes_come_in_whole(people):
 def test_what_cannot_come_in_is_refused_by_name_and_the_rest_comes_in(people):
     refused = {
         "latin.txt": (titled("Café").encode("cp1252"), "not UTF-8"),
-        "wide.txt": (DEFERRING.encode("utf-16-le"), "not UTF-8"),
+        "wide.txt": (DEFERRING.encode("utf-16-le"), "NUL"),
         "empty.md": (b"", "empty"),
         "huge.md": (b"x" * (MAX_FILE_BYTES + 1), "4 MB"),
         "many.md": (bundled(["note"] * (MAX_BRIEFS + 1)), "2,000 briefs"),

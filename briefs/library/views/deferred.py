@@ -48,7 +48,7 @@ def brief_from(request: SignedIn) -> HttpResponse:
     found = [Deferral(project, each, item) for each in contracts for item in each.out_of_scope]
     try:
         if chosen := next((deferral for deferral in found if deferral.item.id == given.get("item")), None):
-            return redirect("brief", follow_up(request.user, chosen, origin).pk)
+            return redirect("brief", follow_up(request.user, chosen, origin))
         messages.error(request, f"That item is no longer in OUT OF SCOPE of {origin}.")
     except ValidationError as error:
         messages.error(request, error.messages[0])
