@@ -44,7 +44,7 @@ def spend(secret: str) -> User | None:
 
 @never_cache
 def show_code(request: SignedIn) -> HttpResponse:
-    context: dict[str, object] = {"public": settings.TRIDENT_PUBLIC_URL, "minutes": MINUTES}
+    context: dict[str, object] = {"public": settings.TRIDENT_PUBLIC_URL, "minutes": MINUTES, "focused": True}
     if settings.TRIDENT_PUBLIC_URL and request.method == "POST":
         url = link(reverse("use_code", args=[issue(request.user)]))
         context |= {"url": url, "picture": mark_safe(segno.make(url).svg_inline(omitsize=True, light="#fff"))}

@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from django.db import transaction
-from django.db.models import F, Min, Q
+from django.db.models import F, Min
 from django.utils import timezone
 
 from reviewqueue.notices.courier.parcel import Outcome
@@ -36,12 +36,12 @@ class Dispatcher:
     def __init__(self) -> None:
         self._cursor = last_followed()
         self._threads = ThreadPoolExecutor(STARTS_PER_TICK * DEADLINE_SECONDS // TICK_SECONDS)
-        self._any_pending = True
+        self._next_look = datetime.min.replace(tzinfo=UTC)
         self.under_way: dict[int, tuple[Batch, Future[Outcome]]] = {}
 
     def tick(self, now: datetime) -> None:
         before, self._cursor = self._cursor, follow(self._cursor, now)
-        if self._cursor == before and not self._any_pending and not self.under_way:
+        if self._cursor == before and now < self._next_look and not self.under_way:
             return
         for pk, (batch, sending) in list(self.under_way.items()):
             if sending.done():
@@ -53,12 +53,16 @@ class Dispatcher:
     def _due(self, now: datetime) -> Iterator[tuple[Destination, Batch]]:
         pending = Notice.objects.filter(state__in=[Notice.State.WAITING, Notice.State.STALE])
         oldest = dict(pending.values_list("destination").annotate(Min("since")))
-        self._any_pending = bool(oldest)
-        gathered = [pk for pk, since in oldest.items() if since <= now - GATHER and pk not in self.under_way]
-        ready = Destination.objects.filter(Q(not_before=None) | Q(not_before__lte=now), pk__in=gathered)
-        for destination in ready.select_related("owner").order_by("failures", F("not_before").asc(nulls_first=True)):
-            is_quiet = destination.owner and Preferences.of(destination.owner).is_quiet(now)
-            if not is_quiet and (batch := gather(destination, now)):
+        # Quiet hours end on the minute, and a person may change them at any time.
+        self._next_look = now.replace(second=0, microsecond=0) + timedelta(minutes=1)
+        idle = Destination.objects.filter(pk__in=oldest.keys() - self.under_way.keys()).select_related("owner")
+        for destination in idle.order_by("failures", F("not_before").asc(nulls_first=True)):
+            due = max(oldest[destination.pk] + GATHER, destination.not_before or now)
+            if due > now:
+                self._next_look = min(self._next_look, due)
+            elif destination.owner and Preferences.of(destination.owner).is_quiet(now):
+                continue
+            elif batch := gather(destination, now):
                 yield destination, batch
 
 

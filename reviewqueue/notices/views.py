@@ -45,6 +45,7 @@ def page(request: SignedIn) -> HttpResponse:
 
     destinations = Destination.objects.visible_to(user).select_related("project", "failure")
     context = {
+        "focused": True,
         "preferences": preferences,
         "channel": channel,
         "device": device,

@@ -13,7 +13,7 @@ from trident.pipeline.table import Step
 LINE_LENGTH, LINES = 120, 5
 
 ASKS = {"question": "Question", "plan": "Plan to approve", "merge": "Merge to approve", "stuck": "Stuck"}
-DONE = {
+DONE: dict[str, str] = {
     Action.APPROVE: "Approved",
     Action.REQUEST_CHANGES: "Changes requested",
     Action.ANSWER: "Answered",
@@ -42,14 +42,14 @@ def step_taken(event: Event) -> str:
         case "asked" if event.data["kind"] == Decision.Kind.STUCK:
             return "Stuck"
         case "decided":
-            return _by(DONE[event.data["action"]], event.actor)
+            return _decided(event.data["action"], event.actor)
         case kind if kind in STEPS:
             return _by(STEPS[kind], event.actor)
     return ""
 
 
 def news(decisions: list[Decision], merges: list[Event]) -> Message:
-    items = [(ASKS[each.kind], _job(each), reverse("card", args=[each.pk])) for each in decisions]
+    items = [(ASKS.get(each.kind, "Decision"), _job(each), reverse("card", args=[each.pk])) for each in decisions]
     items += [("Merged", each.job, reverse("run", args=[each.job_id])) for each in merges]
     if len(items) == 1:
         what, job, path = items[0]
@@ -62,7 +62,7 @@ def news(decisions: list[Decision], merges: list[Event]) -> Message:
 
 def no_longer_open(decisions: list[Decision]) -> Message:
     lines = [
-        _about(_by(DONE[Action(each.action)], each.decided_by) if each.action else "Withdrawn", _job(each))
+        _about(_decided(each.action, each.decided_by) if each.action else "Withdrawn", _job(each))
         for each in decisions[:LINES]
     ]
     return Message("No longer waiting", lines, reverse("queue"), silent=True)
@@ -82,6 +82,10 @@ def trial() -> Message:
 def _job(decision: Decision) -> Job:
     assert decision.job
     return decision.job
+
+
+def _decided(action: str, name: str) -> str:
+    return _by(DONE.get(action, "Decided"), name)
 
 
 def _by(done: str, name: str) -> str:

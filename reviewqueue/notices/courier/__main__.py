@@ -1,4 +1,5 @@
 import json
+import resource
 import sys
 from dataclasses import asdict
 from importlib import import_module
@@ -6,6 +7,8 @@ from importlib import import_module
 from reviewqueue.notices.courier.fence import Fence
 from reviewqueue.notices.courier.parcel import Message, Outcome, Parcel
 
+# A service may answer without end.
+MAX_MEMORY = 512 * 2**20
 PRIVATE = Outcome("refused", "It leads to a private address, which only an admin may use.")
 
 
@@ -21,5 +24,6 @@ def carry(parcel: Parcel) -> Outcome:
 
 
 if __name__ == "__main__":
+    resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, MAX_MEMORY))
     given = json.load(sys.stdin)
     json.dump(asdict(carry(Parcel(**given | {"message": Message(**given["message"])}))), sys.stdout)

@@ -45,6 +45,7 @@ def send(parcel: Parcel) -> Outcome:
     if plugin is None:
         return Outcome("refused", f"This is not a complete Apprise URL for one of: {', '.join(SERVICES.values())}.")
     plugin.overflow_mode = OverflowMode.SPLIT
+    plugin.optional = False  # Or a failure would be reported as success.
 
     message, service = parcel.message, SERVICES[type(plugin).__name__]
     body = "\n".join([*map(inert, message.lines), parcel.origin + message.path])
