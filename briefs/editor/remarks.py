@@ -63,9 +63,9 @@ def _repairs(problem: Problem, form: Form) -> list[Repair]:
             removal = [Repair(f"Remove {item}", "remove", item=item)] if item else []
             return [Repair("Replace it", "select", words=_quoted_in(problem)), *removal]
         case "uncovered_gap":
-            loose = [fix.id for fix in form.fixes if not fix.gaps][:1]
+            likely = [fix.id for fix in form.fixes if not fix.gaps or len(form.fixes) == 1][:1]
             return [
-                *(Repair(f"{fix} closes it", "link", item=fix, gap=gap) for fix in loose),
+                *(Repair(f"{fix} closes it", "link", item=fix, gap=gap) for fix in likely),
                 Repair("Add a fix", "fix", gap=gap),
                 Repair("Defer it", "defer", gap=gap),
             ]

@@ -111,6 +111,8 @@ on("edit", () => {
 
 const saveNow = quietly(() => isSaved() || flush());
 addEventListener("online", saveNow);
+// Ahead of a click on a link, so that the next page already shows the edit.
+addEventListener("pointerdown", ({ target }) => target.closest("a") && saveNow());
 addEventListener("focus", catchUp);
 document.addEventListener("visibilitychange", () => (document.hidden ? saveNow() : catchUp()));
 addEventListener("beforeunload", (event) => isSaved() || kept || event.preventDefault());

@@ -111,6 +111,6 @@ asking.addEventListener("submit", (event) => {
   event.preventDefault();
   start(wish.value);
 });
-onKey(wish, ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && !asking.requestSubmit());
+onKey(wish, ({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && start(wish.value));
 
 for (const event of ["edit", "shape"]) on(event, labelOffers);

@@ -19,13 +19,14 @@ const submit = telling(async () => {
   } catch (error) {
     button.ariaBusy = null;
     tell("stale");
+    if (button.ariaDisabled === "true") byId("checks").scrollIntoView({ block: "nearest" });
     throw error;
   }
 });
 
 button.addEventListener("click", submit);
 onKey(document, ({ key, ctrlKey, metaKey, target }) => {
-  return key === "Enter" && (ctrlKey || metaKey) && !target.closest("dialog") && submit();
+  return key === "Enter" && (ctrlKey || metaKey) && !target.closest("dialog, #asking, #drafting, #menu") && submit();
 });
 
 menu.addEventListener("toggle", () => placeBy(menu, byId("more").getBoundingClientRect()));

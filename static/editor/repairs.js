@@ -100,9 +100,8 @@ onClick("[data-repair]", telling(async (button) => {
   if ([order.item, order.do === "defer" && order.gap].every((id) => !id || find(copy.form, id))) IN_THE_FORM[order.do](order);
 }));
 
-export function goToProblems() {
+onKey(document, ({ key }) => {
+  if (key !== "F8") return false;
   (byId("checks").querySelector(".remedies .button") ?? byId("checks")).focus();
   return true;
-}
-
-onKey(document, ({ key }) => key === "F8" && goToProblems());
+});

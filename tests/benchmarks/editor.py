@@ -41,8 +41,10 @@ def editor(folder):
 def _measure(client, project):
     sequence = count(1)
 
-    def send(action, text, tab="bench"):
-        copy = json.dumps({"project": project, "source": text, "tab": tab, "sequence": next(sequence)})
+    def send(action, text, tab="tab-0"):
+        # The first of the open briefs is the one that is being written.
+        brief = 1 if action == "lint" else None
+        copy = json.dumps({"project": project, "brief": brief, "source": text, "tab": tab, "sequence": next(sequence)})
         headers = {"X-CSRFToken": client.cookies["csrftoken"]}
         return timed(lambda: client.post(f"/editor/{action}", data={"copy": copy}, headers=headers).raise_for_status())
 

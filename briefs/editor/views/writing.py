@@ -18,7 +18,7 @@ from briefs.lookup import brief_for
 from trident.accounts.views import SignedIn
 from trident.errors import Conflict
 from trident.projects.lookup import project_for
-from trident.projects.models import Role
+from trident.projects.models import Project, Role
 
 
 @require_POST
@@ -26,8 +26,10 @@ from trident.projects.models import Role
 def lint(request: SignedIn) -> HttpResponse:
     """Writes nothing, and draws nothing that can be typed in."""
     copy = WorkingCopy.sent_with(request)
-    project = project_for(request.user, copy.project, Role.AUTHOR)
-    brief = brief_for(request.user, copy.brief) if copy.brief else None
+    # This runs at every pause in typing, so permission costs one query. The lookup is there to word the refusal.
+    writable = Project.objects.visible_to(request.user, Role.AUTHOR).filter(name=copy.project)
+    project = writable.first() or project_for(request.user, copy.project, Role.AUTHOR)
+    brief = project.briefs.filter(pk=copy.brief).only("project", "run").first() if copy.brief else None
     try:
         found = review(project, copy.text, copy.intended, copy.brief)
     except ValidationError as error:
