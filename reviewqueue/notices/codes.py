@@ -3,7 +3,6 @@
 import secrets
 from datetime import timedelta
 
-import segno
 from django.conf import settings
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -46,6 +45,8 @@ def spend(secret: str) -> User | None:
 def show_code(request: SignedIn) -> HttpResponse:
     context: dict[str, object] = {"public": settings.TRIDENT_PUBLIC_URL, "minutes": MINUTES, "focused": True}
     if settings.TRIDENT_PUBLIC_URL and request.method == "POST":
+        import segno  # Here, because it would slow every start.
+
         url = link(reverse("use_code", args=[issue(request.user)]))
         context |= {"url": url, "picture": mark_safe(segno.make(url).svg_inline(omitsize=True, light="#fff"))}
     return render(request, "notices/code.html", context)
