@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable
 from datetime import timedelta
 from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import OuterRef, Q, Subquery, TextField
+from django.db.models import Exists, OuterRef, Subquery, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from reviewqueue.viewers import Viewer
 from trident.jobs.models import Decision, Event, Job
 from trident.jobs.pausing import paused_by
 from trident.projects.models import Project
@@ -29,23 +29,28 @@ class Item(NamedTuple):
     project: int
     job: int
     title: str
-    # A decision's kind, or a run's group.
+    # A decision's kind, or a run's state.
     kind: str
-    # Changes whenever its row would look different.
-    stamp: tuple[object, ...]
+    # One of these differs whenever its row would look different.
+    changed: str
+    detail: int | None
 
 
 class Shelf:
     """Items in order, by project."""
 
-    def __init__(self, rows: Iterable[tuple[Any, ...]]) -> None:
-        self.all = [Item._make((rank, *row[:5], row[5:])) for rank, row in enumerate(rows)]
+    def __init__(self, items: list[Item]) -> None:
+        self.all = items
         self._of_project = defaultdict[int, list[Item]](list)
-        for item in self.all:
+        for item in items:
             self._of_project[item.project].append(item)
 
-    def seen_by(self, viewer: Viewer) -> list[Item]:
-        return self.all if viewer.is_admin else sorted(chain(*(self._of_project[each] for each in viewer.sees)))
+    def of(self, projects: Iterable[int]) -> list[Item]:
+        return sorted(chain(*map(self._of_project.__getitem__, projects)), key=itemgetter(0))
+
+
+def _ranked(rows: Iterable[tuple[Any, ...]]) -> list[Item]:
+    return [Item(rank, *row) for rank, row in enumerate(rows)]
 
 
 class Board:
@@ -55,8 +60,8 @@ class Board:
 
     @cached_property
     def decisions(self) -> Shelf:
-        stamp = (Cast("job__changed", TextField()), "unblocks")
-        return Shelf(Decision.objects.in_queue().values_list("pk", "project", "job", "job__title", "kind", *stamp))
+        fields = ("pk", "project", "job", "job__title", "kind", Cast("job__changed", TextField()), "unblocks")
+        return Shelf(_ranked(Decision.objects.in_queue().values_list(*fields)))
 
     @cached_property
     def open(self) -> dict[int, Item]:
@@ -71,24 +76,22 @@ class Board:
         return Decision.objects.defer("subject").in_bulk([pk for pk in self._cards if pk and pk not in self.open])
 
     @cached_property
-    def runs(self) -> Shelf:
+    def runs(self) -> dict[str, Shelf]:
         """Those that are running or parked, oldest first, and those that ended lately, newest first."""
-        now, runs = timezone.now(), Job.objects.filter(kind=Job.RUN)
-        stopped, merged = (
-            runs.filter(state=state, changed__gte=now - within).order_by("-changed").values("pk")[:MAX_ENDED]
-            for state, within in [(Job.State.STOPPED, STOPPED_LATELY), (Job.State.FINISHED, TODAY)]
-        )
-        parked = set(Decision.objects.filter(state=Decision.State.PARKED).values_list("job", flat=True))
-        asking = Decision.objects.filter(state=Decision.State.OPEN, job__isnull=False).values("job")
-        active = runs.filter(state=Job.State.ACTIVE).exclude(pk__in=asking).values("pk")
         last_event = Subquery(Event.objects.filter(job=OuterRef("pk")).order_by("-pk").values("pk")[:1])
-        rows = Job.objects.filter(Q(pk__in=active) | Q(pk__in=stopped) | Q(pk__in=merged)).order_by("-changed")
-        found = list(rows.values_list("pk", "project", "title", "state", Cast("changed", TextField()), last_event))
-        ordered = sorted(found, key=lambda row: row[0] if row[3] == Job.State.ACTIVE else 0)
-        return Shelf(
-            (pk, project, pk, title, "parked" if pk in parked else state, *stamp)
-            for pk, project, title, state, *stamp in ordered
-        )
+        fields = ("pk", "project", "id", "title", "state", Cast("changed", TextField()), last_event)
+        runs, now = Job.objects.filter(kind=Job.RUN).values_list(*fields), timezone.now()
+        asking = Decision.objects.filter(job=OuterRef("pk"), state=Decision.State.OPEN)
+        parked = set(Decision.objects.filter(state=Decision.State.PARKED).values_list("job", flat=True))
+        active = _ranked(runs.filter(~Exists(asking), state=Job.State.ACTIVE).order_by("pk"))
+        groups = {
+            "active": [item for item in active if item.pk not in parked],
+            "parked": [item for item in active if item.pk in parked],
+        }
+        for state, within in [(Job.State.STOPPED, STOPPED_LATELY), (Job.State.FINISHED, TODAY)]:
+            ended = runs.filter(state=state, changed__gte=now - within).order_by("-changed")
+            groups[state.value] = _ranked(ended[:MAX_ENDED])
+        return {name: Shelf(items) for name, items in groups.items()}
 
     @cached_property
     def names(self) -> dict[int, str]:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from django.db.models import Q
 from django.http import QueryDict
 
-from reviewqueue.board import Board, Item
+from reviewqueue.board import Board, Item, Shelf
 from reviewqueue.viewers import Viewer
 from trident.jobs.models import Decision
 
@@ -35,19 +35,19 @@ class Queue:
 
     @cached_property
     def decisions(self) -> dict[str, list[Item]]:
-        groups: dict[str, list[Item]] = {"mine": [], "others": [], "snoozed": []}
-        is_admin, _, maintains, snoozed = self.viewer
-        for item in self._matching(self.board.decisions.seen_by(self.viewer)):
-            mine = is_admin or item.project in maintains
-            groups["snoozed" if item.pk in snoozed else "mine" if mine else "others"].append(item)
-        return groups
+        shelf, (_, sees, maintains, snoozed) = self.board.decisions, self.viewer
+        mine, others = self._from(shelf, maintains), self._matching(shelf.of(sees - maintains))
+        if not snoozed:
+            return {"mine": mine, "others": others, "snoozed": []}
+        return {
+            "mine": [item for item in mine if item.pk not in snoozed],
+            "others": [item for item in others if item.pk not in snoozed],
+            "snoozed": [item for item in mine + others if item.pk in snoozed],
+        }
 
     @cached_property
     def runs(self) -> dict[str, list[Item]]:
-        groups: dict[str, list[Item]] = {"active": [], "parked": [], "stopped": [], "finished": []}
-        for item in self._matching(self.board.runs.seen_by(self.viewer)):
-            groups[item.kind].append(item)
-        return groups
+        return {group: self._from(shelf, self.viewer.sees) for group, shelf in self.board.runs.items()}
 
     def first(self) -> Item | None:
         return next(iter(self.decisions["mine"] or self.decisions["others"]), None)
@@ -58,6 +58,9 @@ class Queue:
         later = set(Decision.objects.in_queue().filter(behind).values_list("pk", flat=True))
         rest = [item for item in self.decisions["mine"] if item.pk != decision.pk]
         return min(rest, key=lambda item: item.pk not in later, default=None)
+
+    def _from(self, shelf: Shelf, projects: frozenset[int]) -> list[Item]:
+        return self._matching(shelf.all if self.viewer.is_admin else shelf.of(projects))
 
     def _matching(self, items: list[Item]) -> list[Item]:
         if not any(self.filters):

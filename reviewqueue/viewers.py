@@ -1,8 +1,7 @@
 """All that makes one person's queue differ from another's. People who are equal in it share one drawing."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from django.utils import timezone
 
@@ -25,23 +24,38 @@ class Viewer(NamedTuple):
         return self.is_admin or project in self.maintains
 
 
+NOBODY = Viewer(False, frozenset(), frozenset(), frozenset())
+
+
+class Access(NamedTuple):
+    """The rows that viewers are made from. While they are the same, so are the viewers."""
+
+    admins: list[int]
+    roles: list[tuple[int, int, int]]
+    snoozes: list[tuple[int, int]]
+
+    @classmethod
+    def read(cls, admins: list[int], **only: User) -> Self:
+        roles = Member.objects.filter(**only).values_list("user", "project", "role")
+        snoozes = Snooze.objects.filter(**only, until__gt=timezone.now()).values_list("user", "decision")
+        return cls(admins, list(roles), list(snoozes))
+
+    def viewers(self) -> dict[int, Viewer]:
+        """By account. One that is not among them is NOBODY."""
+        admins = set(self.admins)
+        sees, maintains, snoozed = (defaultdict[int, set[int]](set) for _ in range(3))
+        for person, project, role in self.roles:
+            if person not in admins:
+                sees[person].add(project)
+                if role >= Role.MAINTAINER:
+                    maintains[person].add(project)
+        for person, decision in self.snoozes:
+            snoozed[person].add(decision)
+        return {
+            each: Viewer(each in admins, frozenset(sees[each]), frozenset(maintains[each]), frozenset(snoozed[each]))
+            for each in {*admins, *sees}
+        }
+
+
 def viewer_of(actor: User) -> Viewer:
-    return viewers_of([actor.pk], [actor.pk] if actor.is_admin else [])[actor.pk]
-
-
-def viewers_of(people: Collection[int], admins: Collection[int]) -> dict[int, Viewer]:
-    """For any number of active accounts, in two queries."""
-    sees, maintains, snoozed = (defaultdict[int, list[int]](list) for _ in range(3))
-    for person, project, role in Member.objects.filter(user__in=people).values_list("user", "project", "role"):
-        if person not in admins:
-            sees[person].append(project)
-            if role >= Role.MAINTAINER:
-                maintains[person].append(project)
-    for person, decision in Snooze.objects.filter(until__gt=timezone.now()).values_list("user", "decision"):
-        snoozed[person].append(decision)
-    return {
-        person: Viewer(
-            person in admins, frozenset(sees[person]), frozenset(maintains[person]), frozenset(snoozed[person])
-        )
-        for person in people
-    }
+    return Access.read([actor.pk] if actor.is_admin else [], user=actor).viewers().get(actor.pk, NOBODY)

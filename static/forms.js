@@ -35,14 +35,16 @@ document.addEventListener("input", ({ target }) => {
   if (limit) target.setCustomValidity(new Blob([target.value]).size > limit ? tooLarge : "");
 });
 
-// A problem selects its line in the text.
-document.addEventListener("click", ({ target }) => {
-  const problem = target.closest("[data-line]");
-  if (!problem) return;
-  const field = document.getElementById(problem.getAttribute("aria-controls"));
-  const lines = field.value.split("\n");
-  const index = Math.min(problem.dataset.line, lines.length) - 1;
-  const start = lines.slice(0, index).reduce((sum, line) => sum + line.length + 1, 0);
-  field.setSelectionRange(start, start + lines[index].length);
-  field.focus();
+// A button with data-copy names the element whose text it copies, and says what happened in its first child.
+document.addEventListener("click", async ({ target }) => {
+  const button = target.closest("[data-copy]");
+  if (!button) return;
+  const source = document.getElementById(button.dataset.copy), label = button.firstElementChild;
+  getSelection().selectAllChildren(source);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    label.textContent = "Copied";
+  } catch {
+    label.textContent = "Selected"; // A page that is not served over HTTPS has no clipboard.
+  }
 });

@@ -8,7 +8,7 @@ from django.contrib.sessions.models import Session
 from django.http import HttpRequest
 from django.utils import timezone
 
-from reviewqueue.viewers import Viewer, viewers_of
+from reviewqueue.viewers import NOBODY, Access, Viewer
 from trident.accounts.models import User
 
 
@@ -24,19 +24,23 @@ class Audience:
         # Django's own check, which takes two queries, is made once for a session. It holds for as long as the session
         # lasts and the account is active with the same password.
         self._holders: dict[str, tuple[int, str]] = {}
+        self._access: Access | None = None
+        self._viewers: dict[int, Viewer] = {}
 
     def viewers(self, sessions: Set[str]) -> dict[str, Viewer]:
-        """Only for the sessions that are still signed in."""
-        lasting = Session.objects.filter(pk__in=sessions, expire_date__gt=timezone.now()).values_list("pk", flat=True)
-        known, self._holders = self._holders, {}
-        for session in lasting:
-            if session in known:
-                self._holders[session] = known[session]
-            elif user := holder_of(session):
-                self._holders[session] = (user.pk, user.password)
-        active = User.objects.filter(is_active=True, pk__in={pk for pk, _ in self._holders.values()})
-        accounts = {
-            (pk, password): admin for pk, password, admin in active.values_list("pk", "password", "is_superuser")
+        """Only for the sessions that are still signed in. Whole tables are quicker to read than 500 chosen rows."""
+        lasting = set(Session.objects.filter(expire_date__gt=timezone.now()).values_list("pk", flat=True))
+        holders = self._holders = {session: each for session, each in self._holders.items() if session in lasting}
+        for session in (sessions & lasting) - holders.keys():
+            if user := holder_of(session):
+                holders[session] = (user.pk, user.password)
+        active = User.objects.filter(is_active=True)
+        accounts = set(active.values_list("pk", "password"))
+        access = Access.read(list(active.filter(is_superuser=True).values_list("pk", flat=True)))
+        if access != self._access:
+            self._access, self._viewers = access, access.viewers()
+        return {
+            session: self._viewers.get(holders[session][0], NOBODY)
+            for session in sessions
+            if holders.get(session) in accounts
         }
-        viewers = viewers_of([pk for pk, _ in accounts], {pk for (pk, _), admin in accounts.items() if admin})
-        return {session: viewers[holder[0]] for session, holder in self._holders.items() if holder in accounts}

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
@@ -74,7 +75,7 @@ class Round:
         if viewer is None:
             raise Http404
         if isinstance(screen, QueueScreen):
-            own, watcher.due = self._painter.screen(screen, viewer), self._now + POLL
+            own, watcher.due = self._painter.screen(screen, viewer), math.inf
         elif watcher.due <= self._now or screen.shows_any(self._jobs):
             drawing = self._drawing(screen, self._holder(watcher.session))
             own, watcher.due = {**drawing.fragments}, self._now + (TICK if drawing.ticks else REFRESH)
@@ -94,11 +95,13 @@ class Feed:
         self._woken = asyncio.Event()
         self._seen: int | None = None
         self._audience = Audience()
+        # When to look at every screen. Until then only those are drawn that are new or due.
+        self._poll = 0.0
 
     def join(self, watcher: Watcher) -> None:
         self._watchers.add(watcher)
         if self._task is None or self._task.done():
-            self._woken, self._seen = asyncio.Event(), None
+            self._woken, self._seen, self._poll = asyncio.Event(), None, 0
             self._task = asyncio.create_task(self._follow())
         self._woken.set()
 
@@ -125,21 +128,26 @@ class Feed:
 
     def _answer(self, bell: bells.Bell) -> None:
         bell.clear()
+        self._poll = 0
         self._woken.set()
 
     async def _round(self) -> None:
         """The first event of a burst is drawn at once. Resting as long as that took leaves time for requests."""
         self._woken.clear()
         started = time.monotonic()
-        for watcher in await database_sync_to_async(self._redraw)(list(self._watchers)):
+        if polls := self._poll <= started:
+            self._poll = started + POLL
+        watchers = [watcher for watcher in self._watchers if polls or watcher.due <= started]
+        for watcher in await database_sync_to_async(self._redraw)(watchers, polls):
             watcher.changed.set()
         await asyncio.sleep(min(time.monotonic() - started, PAUSE))
-        soonest = min((watcher.due for watcher in self._watchers), default=0) - time.monotonic()
+        soonest = min((watcher.due for watcher in self._watchers), default=0)
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._woken.wait(), min(soonest, POLL))
+            await asyncio.wait_for(self._woken.wait(), min(soonest, self._poll) - time.monotonic())
 
-    def _redraw(self, watchers: list[Watcher]) -> list[Watcher]:
-        return list(filter(Round(watchers, self._changed_jobs(), self._audience).has_news_for, watchers))
+    def _redraw(self, watchers: list[Watcher], polls: bool) -> list[Watcher]:
+        jobs = self._changed_jobs() if polls else set()
+        return list(filter(Round(watchers, jobs, self._audience).has_news_for, watchers))
 
     def _changed_jobs(self) -> set[int]:
         """Read before drawing, so that an event during a round brings another round."""

@@ -1,7 +1,7 @@
 """The live parts of the queue, and of the frame around every page."""
 
-from collections.abc import Collection
-from functools import cache
+from collections.abc import Callable, Collection
+from functools import cache, partial
 from typing import NamedTuple
 
 from django.http import Http404
@@ -32,9 +32,10 @@ class Painter:
     """Draws from one reading of the database, once for each distinct view however many people have it."""
 
     def __init__(self, cards: Collection[int] = ()) -> None:
+        # None of these refers back to the painter, so all that it read is freed at once, not by a slow collection.
         self.board = Board(cards)
-        self.queue = cache(lambda viewer, filters: Queue(self.board, viewer, filters))
-        self.frame = cache(self._frame)
+        self.queue = cache(partial(Queue, self.board))
+        self.frame = cache(partial(_frame, self.queue))
         self._listing = cache(Rows().listing)
 
     def screen(self, screen: QueueScreen, viewer: Viewer) -> Fragments:
@@ -45,13 +46,6 @@ class Painter:
         first = queue.first()
         idle = fragment("queue", "idle", first=first and first.pk, busy=bool(queue.runs["active"]), query=query)
         return {"idle": idle, "list": self._listing(queue)}
-
-    def _frame(self, viewer: Viewer) -> Fragments:
-        count = len(self.queue(viewer, Filters()).decisions["mine"])
-        return {
-            "count": fragment("layouts", "count", count=count),
-            "paused": fragment("layouts", "paused", paused_by=self.board.paused_by, is_admin=viewer.is_admin),
-        }
 
     def _standing(self, card: int, viewer: Viewer, query: str) -> SafeString:
         """Nothing while the card is open; afterwards, what became of it."""
@@ -73,3 +67,11 @@ class Painter:
             successor=self.board.open_for_job.get(decision.job_id or 0),
             query=query,
         )
+
+
+def _frame(queue_of: Callable[[Viewer, Filters], Queue], viewer: Viewer) -> Fragments:
+    queue = queue_of(viewer, Filters())
+    return {
+        "count": fragment("layouts", "count", count=len(queue.decisions["mine"])),
+        "paused": fragment("layouts", "paused", paused_by=queue.board.paused_by, is_admin=viewer.is_admin),
+    }

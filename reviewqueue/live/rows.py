@@ -105,20 +105,22 @@ class Rows:
         self, name: str, draw: Drawer, groups: dict[str, list[Item]], most: int, query: str
     ) -> dict[str, list[Piece]]:
         pieces = self._pieces.setdefault((name, query), {})
-        wanted = {item.pk: item for items in groups.values() for item in items[:most] if item.pk not in pieces}
-        keys = {pk: (name, query, pk, item.stamp) for pk, item in wanted.items()}
+        shown = {group: items[:most] for group, items in groups.items() if items}
+        if wanted := [item for items in shown.values() for item in items if item.pk not in pieces]:
+            for pk, (html, moment) in _rows(draw, wanted, query).items():
+                pieces[pk] = _aged(f"{name}-{pk}", html, age_at(self._now, moment))
+        return {group: [pieces[item.pk] for item in items] for group, items in shown.items()}
+
+
+def _rows(draw: Drawer, items: list[Item], query: str) -> dict[int, Row]:
+    keys = {item.pk: (draw, query, item.pk, item.changed, item.detail) for item in items}
+    with _keeping:
+        rows = {pk: _kept[key] for pk, key in keys.items() if key in _kept}
+    if missing := [pk for pk in keys if pk not in rows]:
+        rows |= dict(draw(missing, query))
         with _keeping:
-            rows = {pk: _kept[key] for pk, key in keys.items() if key in _kept}
-        if missing := [pk for pk in keys if pk not in rows]:
-            fresh = dict(draw(missing, query))
-            with _keeping:
-                _kept.update({keys[pk]: row for pk, row in fresh.items()})
-            rows |= fresh
-        for pk, (html, moment) in rows.items():
-            pieces[pk] = _aged(f"{name}-{pk}", html, age_at(self._now, moment))
-        return {
-            group: [pieces[item.pk] for item in items[:most] if item.pk in pieces] for group, items in groups.items()
-        }
+            _kept.update({keys[pk]: rows[pk] for pk in missing})
+    return rows
 
 
 @lru_cache(maxsize=4096)

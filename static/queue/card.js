@@ -1,4 +1,4 @@
-// The open card: keeping what is typed, sending a reply by key, copying the checkout command, and the time to undo.
+// The open card: keeping what is typed, sending a reply by key, and the time to undo.
 
 const REPLIES = "trident.reply.";
 const KEPT_MS = 7 * 24 * 3600 * 1000;
@@ -39,19 +39,6 @@ document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat || event.isComposing) return;
   const button = event.target.matches("#card textarea") && event.target.form.querySelector("[data-sends-reply]");
   if (button && button.checkVisibility()) button.click();
-});
-
-document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("[data-copy]");
-  if (!button) return;
-  const source = document.getElementById(button.dataset.copy), label = button.firstElementChild;
-  getSelection().selectAllChildren(source);
-  try {
-    await navigator.clipboard.writeText(source.textContent);
-    label.textContent = "Copied";
-  } catch {
-    label.textContent = "Selected"; // A page that is not served over HTTPS has no clipboard.
-  }
 });
 
 const toast = document.querySelector(".toast");

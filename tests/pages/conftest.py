@@ -61,8 +61,8 @@ def new_page(browser):
     """Opens a browser of its own. A script's error, or a breach of the content security policy, fails the test."""
     contexts, problems = [], []
 
-    def open_page(viewport=DESKTOP):
-        context = browser.new_context(viewport=viewport)
+    def open_page(viewport=DESKTOP, **options):
+        context = browser.new_context(viewport=viewport, **options)
         context.on("weberror", lambda error: problems.append(str(error.error)))
         context.on("console", lambda line: "Content Security Policy" in line.text and problems.append(line.text))
         contexts.append(context)

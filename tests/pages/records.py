@@ -11,6 +11,10 @@ from trident.pipeline.models import Plan
 MARKUP = "<script>alert(1)</script>"
 
 
+def at(card):
+    return f"/decisions/{card.pk}"
+
+
 def attempt(run, role="build", **fields):
     checkout = Checkout.objects.create(project=run.project, lane="forge")
     agent = {"agent_kind": "" if role in ("setup", "check") else "command", "name": "forge"}

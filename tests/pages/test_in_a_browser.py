@@ -14,6 +14,7 @@ def asking(*questions):
     return {"plan": [{"if": "What people have said"}, {"result": {"questions": list(questions)}}]}
 
 
+@pytest.mark.long
 def test_the_first_run_link_leads_through_the_sample_to_a_merge_while_a_second_tab_watches(own_trident, new_page):
     page = new_page()
     create_the_admin(page, own_trident)
@@ -43,7 +44,7 @@ def test_the_first_run_link_leads_through_the_sample_to_a_merge_while_a_second_t
     expect(rows).to_contain_text("Merged today")
     assert second.evaluate("() => window.neverReloaded")
 
-    follow(page, "Merged into main")
+    follow(page, "Round invoice totals once")
     follow(page, "Receipt")
     sample = Repository(own_trident.home / "samples" / "tally")
     expect(page.get_by_text(sample.tip("main"))).to_be_visible()
@@ -52,6 +53,7 @@ def test_the_first_run_link_leads_through_the_sample_to_a_merge_while_a_second_t
     expect(page.get_by_role("heading", name="This link has been used")).to_be_visible()
 
 
+@pytest.mark.long
 def test_an_admin_adds_an_agent_and_a_project_and_pastes_a_brief(own_trident, new_page, repo):
     page = new_page(PHONE)
     create_the_admin(page, own_trident)
@@ -169,7 +171,6 @@ def test_a_double_click_does_not_approve_the_next_card(trident, new_page, repo):
     assert approve.bounding_box() == place
     page.mouse.click(place["x"] + 10, place["y"] + 10)
     expect(approve).not_to_have_attribute("aria-busy", "true")
-    first.asks("merge")
     assert second["state"] == "plan_gate"
 
 
@@ -191,6 +192,7 @@ def test_the_run_page_shows_a_growing_log_and_stops_and_resumes(trident, new_pag
     expect(page.get_by_text("Waiting for a person to decide on the merge.")).to_be_visible()
 
 
+@pytest.mark.long
 def test_a_page_says_when_it_is_offline_and_catches_up(own_trident, new_page, repo):
     run = own_trident.run(repo)
     run.asks("plan")
@@ -204,3 +206,15 @@ def test_a_page_says_when_it_is_offline_and_catches_up(own_trident, new_page, re
     expect(page.get_by_role("region", name="Queue")).to_contain_text("Passed review")
     expect(page.get_by_text("Offline.")).to_be_hidden()
     expect(page.get_by_label("Message")).to_have_value("Not yet")
+
+
+@pytest.mark.long
+def test_closing_the_page_in_the_time_to_undo_loses_no_decision(trident, new_page, repo):
+    run = trident.run(repo)
+    run.asks("plan")
+    page = new_page()
+    sign_in(page, trident, member(trident, run.project))
+    press(page, "Approve")
+    expect(page.get_by_text("Approved the plan for")).to_be_visible()
+    page.close()
+    run.asks("merge")

@@ -5,15 +5,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from tests.pages.records import MARKUP, ask, attempt, built, fields, planned
+from tests.pages.records import MARKUP, ask, at, attempt, built, fields, planned
 from tests.support.instance import BRIEF
 from trident.jobs.actions import decide, stop
 from trident.jobs.models import Hold, Job
 from trident.pipeline.models import Review
-
-
-def at(card):
-    return f"/decisions/{card.pk}"
 
 
 def reviewed(run, vendor, said="Seen."):
@@ -70,7 +66,7 @@ def test_acting_too_late_says_who_or_why_and_keeps_what_was_typed(admin, people,
         late = people.maintainer.post(at(card), {"action": "request_changes", "message": "Not so fast"})
         assert (late.status_code, fields(late)["message"]) == (409, "Not so fast")
         assert why in late.text
-        assert 'name="action"' not in late.text
+        assert 'class="closed"' in late.text
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from reviewqueue.live.feed import REFUSED
-from tests.pages.browsing import PASSWORD, member, set_role
+from tests.pages.browsing import PASSWORD, in_django, member, set_role
 from tests.support.instance import BRIEF, eventually
 from trident.bells import EVENTS
 from trident.home import Home
@@ -90,6 +90,24 @@ def test_a_socket_ends_with_its_persons_access(trident, run, viewer, loss):
             viewer.send_form("/logout")
         else:
             set_role(trident, run.project, viewer.name, None)
+        run.stop()
+        assert "Stopped" not in "".join(heard_before_refusal(socket))
+
+
+def test_a_row_is_sent_again_only_when_it_changes(trident, run, viewer):
+    with viewer.socket() as socket:
+        read_until(socket, "Record the work")
+        trident.submit(run.project, BRIEF.replace("Record the work", "Shown work"))
+        heard = read_until(socket, "Shown work")
+    assert f'<li id="decision-{run.asks("plan")["id"]}"></li>' in heard
+
+
+@pytest.mark.parametrize("change", ["is_active=False", "password='another'"])
+def test_a_socket_ends_when_its_account_is_closed_or_its_password_changes(trident, run, viewer, change):
+    with viewer.socket() as socket:
+        read_until(socket, "Record the work")
+        update = f"from trident.accounts.models import User\nUser.objects.filter(username=sys.argv[1]).update({change})"
+        in_django(trident, update, viewer.name)
         run.stop()
         assert "Stopped" not in "".join(heard_before_refusal(socket))
 
