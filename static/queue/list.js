@@ -58,7 +58,8 @@ document.addEventListener("htmx:oobBeforeSwap", ({ detail }) => {
   show();
 });
 
-for (const name of ["pointerdown", "pointermove", "pointerup", "pointerleave", "touchmove", "touchend", "wheel"]) {
+const POINTING = ["pointerdown", "pointermove", "pointerup", "pointercancel", "pointerleave", "wheel"];
+for (const name of [...POINTING, "touchmove", "touchend", "touchcancel"]) {
   pane.addEventListener(name, (event) => {
     touchedAt = performance.now();
     isPressed = event.touches ? event.touches.length > 0 : name !== "pointerleave" && event.buttons > 0;
