@@ -38,7 +38,7 @@ class Pin(Frozen):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def html(self) -> str:
-        return markdown(self.words)
+        return str(markdown(self.words))
 
     def as_text(self) -> str:
         lines = [*self.words.split("\n"), "", f"— `{self.path}` § {self.heading} @ {self.commit}"]

@@ -29,7 +29,9 @@ byId("project")?.addEventListener("change", ({ target }) => {
 on("load", () => byId("project") && (byId("project").value = copy.project));
 on("saved", () => copy.form?.title && (document.title = `${copy.form.title} · Trident`));
 
-// What was typed or pasted while the scripts were loading.
+// What was chosen, typed or pasted while the scripts were loading.
+byId("editor").dataset.view = document.querySelector("[name=view]:checked").value;
+copy.project = byId("project")?.value ?? copy.project;
 const early = byId("title").value;
 if (early && !early.trim().includes("\n")) edited({ source: null, form: { ...copy.form, title: early } });
 load({});

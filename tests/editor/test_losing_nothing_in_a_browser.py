@@ -85,7 +85,8 @@ def test_two_editors_at_once_both_see_the_conflict_and_one_text_is_chosen(new_ed
 def test_a_text_over_the_limit_is_refused_and_outlasts_a_reload(new_editor):
     editor = new_editor(FEES)
     editor.saved()
-    editor.field("Brief as text").fill(text := ("語" * 99 + "\n") * 900)
+    editor.keys.press("Control+a")
+    editor.paste(text := ("語" * 99 + "\n") * 900)
     editor.says("Kept in this browser only")
     editor.says("over the limit of 256 KB")
     editor.page.reload()
