@@ -64,7 +64,7 @@ function lineOf(form) {
   return line;
 }
 
-const DOES = {
+const BUTTONS = {
   raise: (form) => attach(form, neighbour(lineOf(form), -1)),
   lower: (form) => attach(form, neighbour(lineOf(form), 1)),
   edit(form) {
@@ -81,7 +81,7 @@ const DOES = {
 
 diff.addEventListener("click", (event) => {
   const pressed = event.target.closest("a, button, .diff-line");
-  if (pressed?.dataset.does) DOES[pressed.dataset.does](pressed.form);
+  if (pressed?.dataset.press) BUTTONS[pressed.dataset.press](pressed.form);
   else if (pressed?.matches(".opener")) setOpen(pressed.closest(".changed"), pressed.ariaExpanded !== "true");
   else if (pressed?.matches(".diff-line") && getSelection().isCollapsed) comment(pressed);
   else if (pressed?.hash) jump(event, document.getElementById(pressed.hash.slice(1)));
@@ -102,7 +102,7 @@ diff.addEventListener("keydown", (event) => {
   if (target.matches(".diff-line") && step) focusOn(neighbour(target, step));
   else if (target.matches(".diff-line") && key === "Enter") comment(target);
   else if (target.matches(".lines") && (key === "Enter" || step > 0)) focusOn(target.querySelector(".diff-line"));
-  else if (target.matches(".unsaved textarea") && key === "Escape" && !target.value) DOES.cancel(target.form);
+  else if (target.matches(".unsaved textarea") && key === "Escape" && !target.value) BUTTONS.cancel(target.form);
   else return;
   event.preventDefault();
 });

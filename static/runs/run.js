@@ -46,7 +46,12 @@ function tick() {
 }
 setInterval(tick, 1000);
 tick();
-document.querySelector(".timeline [aria-current]")?.closest(".scroll").scrollTo(0, 1e6 * !document.querySelector(".chosen"));
+
+// Beside the pane the timeline scrolls by itself, and opens at the step that is shown.
+if (matchMedia("(min-width: 960px)").matches) {
+  const timeline = document.querySelector(".timeline"), step = timeline.querySelector("[aria-current]");
+  if (step) timeline.scrollTop = step.getBoundingClientRect().bottom - timeline.getBoundingClientRect().bottom + 48;
+}
 
 document.addEventListener("click", async ({ target }) => {
   const button = target.closest("[data-copies]");

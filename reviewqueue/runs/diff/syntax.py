@@ -35,6 +35,7 @@ def _aliases() -> dict[str, list[str]]:
     for _, names, patterns, _ in get_all_lexers(plugins=False):
         for pattern in patterns:
             aliases[pattern] += names[:1]
+    aliases["*.mo"] = []  # Far more often gettext's binary than Modelica.
     return dict(aliases)
 
 
