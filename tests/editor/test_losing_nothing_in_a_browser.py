@@ -20,6 +20,7 @@ def test_what_is_typed_while_the_connection_is_lost_is_saved_when_it_is_back(new
     expect(editor.page.get_by_text("Trident cannot be reached")).to_be_hidden()
 
 
+@pytest.mark.long
 def test_a_tab_that_is_closed_while_the_server_is_away_leaves_its_text_for_the_next(new_editor):
     editor = new_editor()
     context, new = editor.page.context, editor.page.url
