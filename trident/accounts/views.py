@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
 from trident.accounts.actions import an_admin_can_sign_in, create_first_admin, is_invited
-from trident.accounts.forms import FirstAdminForm
+from trident.accounts.forms import FirstAdminForm, SignInForm
 from trident.accounts.models import User
 
 
@@ -28,6 +28,7 @@ def status_of(request: HttpRequest) -> int:
 
 sign_in = LoginView.as_view(
     template_name="accounts/login.html",
+    authentication_form=SignInForm,
     redirect_authenticated_user=True,
     extra_context={"an_admin_exists": an_admin_can_sign_in},
 )
