@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from trident.jobs.models import Attempt
 
 # A live page gets all of this again each second.
-MAX_CHARACTERS, MAX_STEPS = 48_000, 250
+MAX_CHARACTERS, MAX_STEPS = 32_000, 150
 OPENING = re.compile(r"(?P<sign>[$!]) (?P<text>.*)|> (?P<tool>[A-Za-z][\w.-]*) (?P<subject>.*)")
 SIGNS = {"$": "run", "!": "notice"}
 INDENT = "    "

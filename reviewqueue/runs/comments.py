@@ -12,7 +12,6 @@ from trident.accounts.models import User
 from trident.agents.text import shorten, storable
 from trident.jobs.actions import MAX_MESSAGE
 from trident.jobs.models import Decision
-from trident.pipeline.models import Run
 from trident.projects.models import Role
 
 MAX_QUOTE = 200
@@ -20,7 +19,7 @@ MAX_QUOTE = 200
 
 def unsent(actor: User, run_id: int | None) -> QuerySet[Comment]:
     undone = Q(sent_with__decided=None) | Q(sent_with__decided__gt=F("sent"))
-    return Comment.objects.filter(Q(sent=None) | undone, person=actor, run__pk=run_id)
+    return Comment.objects.filter(Q(sent=None) | undone, person=actor, run__pk=run_id or 0)
 
 
 def place_of(comment: Comment) -> Place:
@@ -76,7 +75,7 @@ def begin(actor: User, comparison: Comparison, file: File, line: int, *, removed
 
 @transaction.atomic
 def write(actor: User, comment: Comment, text: str) -> None:
-    run: Run = comment.run
+    run = comment.run
     run.project.require(actor, Role.MAINTAINER)
     comment.text = storable(text.replace("\r\n", "\n")).strip()
     if not comment.text:

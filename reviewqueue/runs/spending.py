@@ -8,7 +8,7 @@ from trident.jobs.models import Attempt
 from trident.pipeline.table import Step
 
 # Each share's label, tone and roles.
-SHARES = [
+SHARES: list[tuple[str, str, list[str]]] = [
     ("Plan", "violet", [Step.PLAN]),
     ("Forge", "blue", [Step.BUILD, Step.FIX]),
     ("Checks", "grey", [Attempt.SETUP, Attempt.CHECK]),

@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from reviewqueue.runs.views import comments, diff, run
 from trident.jobs.actions import resume, stop
@@ -14,7 +14,7 @@ of_a_diff = [
     path("comments", comments.add, name="add_comment"),
     path("comments/<int:comment>", comments.edit, name="edit_comment"),
 ]
-of_a_run = [
+of_a_run: list[URLPattern | URLResolver] = [
     path("attempts/<int:attempt>", run.run, name="attempt"),
     path("attempts/<int:attempt>/log", run.log, name="attempt_log"),
     path("diff", diff.run_diff, name="diff"),

@@ -58,7 +58,7 @@ def test_an_unfolded_diff_holds_every_old_and_new_line_once_and_in_order(admin, 
 def test_a_large_diff_starts_small_and_all_of_it_is_reachable(admin, run, repo):
     change(run, repo, {}, {"a.txt": numbered(700)} | {f"many/{n:03}": f"file {n}\n" for n in range(210)})
     path = f"/runs/{run.pk}/diff"
-    assert len(added(admin.get(path).text)) == 100
+    assert len(added(admin.get(path).text)) == 60
     assert added(whole(admin, path)) == numbered(700).splitlines() + [f"file {n}" for n in range(210)]
     assert "many/209" in admin.get(f"{address(admin, path)}/index/201").text
     assert added(admin.get(f"{path}?file=211").text) == ["file 209"]

@@ -172,12 +172,13 @@ def test_a_person_checks_out_takes_over_hands_back_and_reverts(trident, repo, or
 
 @pytest.mark.long
 def test_the_page_takes_a_message_while_an_agent_prints_100_mb(trident, repo, new_page):
-    flood = "yes '$ a command that an agent ran, and ran again' | head -c 100000000; echo; echo 1 > a"
+    flood = "yes '$ a command that an agent ran, and ran again' | head -c 100000000; echo; echo '$ the last'"
     run = trident.run(repo, {"build": {"wait": "flood", "then": f"{flood}; sleep 600"}}, **AUTO)
     run.waits_for("flood")
     page = visit(new_page, run)
     trident.signal("flood")
     page.get_by_label("Message for the next attempt").press_sequentially("Quieter, please.")
+    expect(page.get_by_role("log")).to_contain_text("the last")
     expect(page.get_by_role("link", name="Earlier output")).to_be_attached()
     press(page, "Send")
     expect(page.get_by_role("region", name="Timeline")).to_contain_text("“Quieter, please.”")

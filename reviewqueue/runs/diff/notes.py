@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import Subquery
+
 from reviewqueue.runs.comments import place_of, unsent
 from reviewqueue.runs.diff.comparison import Comparison, Place
 from reviewqueue.runs.diff.files import File
@@ -32,9 +34,9 @@ class Notes:
     def findings(self) -> list[Note]:
         """Those of the last review of this commit. The run's newest commit, until it has one, keeps those before."""
         run, head = self.comparison.run, self.comparison.new
-        turns = run.reviews.order_by("-turn").values_list("turn", flat=True)
-        turn = turns.filter(commit=head).first() or (turns.first() if head == run.head else None)
-        found = Finding.objects.filter(review__run=run, review__turn=turn or 0).select_related("review")
+        reviews = run.reviews.all() if head == run.head else run.reviews.filter(commit=head)
+        last_turn = Subquery(reviews.order_by("-turn").values("turn")[:1])
+        found = Finding.objects.filter(review__run=run, review__turn=last_turn).select_related("review")
         return [
             self._note(each, Place(each.file.removeprefix("./"), each.line or 0), each.review.commit)
             for each in found.order_by("-blocks", "pk")

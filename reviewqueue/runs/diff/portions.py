@@ -10,9 +10,9 @@ from reviewqueue.runs.diff.notes import Note, Notes, position_in
 from reviewqueue.runs.diff.rows import WIDTH, Gap, Line, Text
 from reviewqueue.runs.models import Viewed
 
-FILES, ROWS = 20, 200
+FILES, ROWS = 12, 200
 # The first screen has fewer rows, to come sooner.
-FIRST_ROWS = 100
+FIRST_ROWS = 60
 # A line of this many characters counts as one more row.
 ROW_WIDTH = 200
 

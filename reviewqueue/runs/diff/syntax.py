@@ -31,7 +31,7 @@ def lexer_for(path: str) -> Lexer | None:
 @cache
 def _aliases() -> dict[str, list[str]]:
     """By file pattern. Pygments' own search compiles every pattern that it knows, which takes a tenth of a second."""
-    aliases = defaultdict(list)
+    aliases: dict[str, list[str]] = defaultdict(list)
     for _, names, patterns, _ in get_all_lexers(plugins=False):
         for pattern in patterns:
             aliases[pattern] += names[:1]
