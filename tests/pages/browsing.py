@@ -4,8 +4,13 @@ import itertools
 import subprocess
 import sys
 
+import pytest
+
 PASSWORD = "a long test password"
 PHONE, DESKTOP = {"width": 390, "height": 844}, {"width": 1280, "height": 900}
+AT_BOTH_WIDTHS = pytest.mark.parametrize(
+    "viewport", [pytest.param(PHONE, id="phone"), pytest.param(DESKTOP, id="desktop", marks=pytest.mark.long)]
+)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 
 SET_PASSWORD = """\

@@ -18,7 +18,7 @@ with (
     sync_playwright() as playwright,
 ):
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-    desktop = browser.new_page(viewport=DESKTOP)
+    desktop = browser.new_page(viewport=DESKTOP | {"height": 960})
     paths = scene.set_up(instance, desktop)
     signed_in = desktop.context.storage_state()
     phone = browser.new_page(viewport=PHONE, has_touch=True, device_scale_factor=1.5, storage_state=signed_in)

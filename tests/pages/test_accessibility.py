@@ -6,7 +6,7 @@ from django.urls import resolve
 
 from tests.pages import scene
 from tests.pages.accessibility import assert_accessible, violations
-from tests.pages.browsing import DESKTOP, PHONE, fits, member, press, sign_in
+from tests.pages.browsing import AT_BOTH_WIDTHS, PHONE, fits, member, press, sign_in
 from tests.support.instance import BRIEF
 
 # Links in a sentence are exempt, as they are in WCAG.
@@ -31,15 +31,17 @@ def test_the_queue_and_a_card_are_accessible_with_their_menus_open(trident, repo
 
 @pytest.mark.long
 @pytest.mark.timeout(900)
-@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@AT_BOTH_WIDTHS
 def test_axe_finds_nothing_on_any_page(own_trident, new_page, viewport):
     """Follows every link, so a new page is checked as soon as something leads to it."""
-    page, found = new_page(viewport, has_touch=viewport is PHONE), {}
+    page, found = new_page(viewport, has_touch=viewport is PHONE), []
 
     def check(name):
-        found[name] = violations(page) + ([] if fits(page) else ["it scrolls sideways"])
+        page.wait_for_load_state()
+        lines = violations(page) + ([] if fits(page) else ["it scrolls sideways"])
         if viewport is PHONE and urlsplit(page.url).path.startswith(("/decisions", "/settings")) and "diff" not in name:
-            found[name] += page.evaluate(SMALL_TARGETS)
+            lines += page.evaluate(SMALL_TARGETS)
+        found.extend(f"{name}: {line}" for line in lines)
 
     def look_at(path):
         page.goto(own_trident.url + path)
@@ -66,6 +68,16 @@ def test_axe_finds_nothing_on_any_page(own_trident, new_page, viewport):
                 waiting += [link] if link not in waiting else []
     assert {"notices", "briefs", "briefs/new", "runs", "settings"} <= seen
     look_at("/nowhere")
+    page.goto(f"{own_trident.url}/notices")
+    press(page, "Sign a phone in with a QR code")
+    page.wait_for_url("**/phone")
+    check("the code for a phone")
+    page.goto(f"{own_trident.url}/briefs/import")
+    page.locator("#files").set_input_files({"name": "a.md", "mimeType": "text/markdown", "buffer": BRIEF.encode()})
+    page.get_by_label("Project").select_option(label="ledger")
+    press(page, "Import")
+    page.wait_for_url("**/briefs/imports/*")
+    check("an import")
 
     own_trident.api.put("/pause", json={"paused": True}).raise_for_status()
     look_at(paths.cards["plan"])
@@ -77,6 +89,4 @@ def test_axe_finds_nothing_on_any_page(own_trident, new_page, viewport):
     check("the time to undo")
     page.goto(own_trident.url + paths.cards["plan"])
     check("a closed card")
-    report = [f"{name}: {line}" for name, lines in found.items() for line in lines]
-    print(*found, sep="\n")
-    assert not report, "\n".join(report)
+    assert not found, "\n".join(found)

@@ -5,11 +5,9 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.browsing import DESKTOP, PHONE, fits, follow, member, press, sign_in
+from tests.pages.browsing import AT_BOTH_WIDTHS, DESKTOP, PHONE, fits, follow, member, press, sign_in
 from tests.support.instance import BRIEF, Instance
 from tests.support.repository import ENV
-
-BOTH = pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +47,7 @@ def shows(page, title):
     page.wait_for_selector("[data-socket=live]")
 
 
-@BOTH
+@AT_BOTH_WIDTHS
 def test_two_people_settle_a_plan_and_a_merge_and_each_sees_what_the_other_did(trident, repo, visit, viewport):
     run = trident.run(repo, brief=titled("First"))
     run.asks("plan")
@@ -78,7 +76,7 @@ def test_two_people_settle_a_plan_and_a_merge_and_each_sees_what_the_other_did(t
     assert run.get("/receipt")["decisions"][-1]["by"] == one.name
 
 
-@BOTH
+@AT_BOTH_WIDTHS
 def test_a_card_that_is_replaced_while_the_socket_is_dead_cannot_be_approved(trident, repo, visit, viewport):
     run = trident.run(repo, plan_gate="auto")
     run.asks("merge")
@@ -103,7 +101,7 @@ def test_a_card_that_is_replaced_while_the_socket_is_dead_cannot_be_approved(tri
     assert run["state"] == "merge_gate"
 
 
-@BOTH
+@AT_BOTH_WIDTHS
 def test_a_socket_that_dies_in_silence_is_noticed_and_the_page_catches_up(plans, visit, viewport):
     line = {"is_up": True}
 

@@ -3,7 +3,7 @@ import shlex
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages.browsing import DESKTOP, PHONE, create_the_admin, fits, follow, member, press, sign_in
+from tests.pages.browsing import AT_BOTH_WIDTHS, PHONE, create_the_admin, fits, follow, member, press, sign_in
 from tests.pages.records import MARKUP
 from tests.support.instance import BRIEF, PYTHON, SCRIPTED_AGENT
 from tests.support.repository import Repository
@@ -102,7 +102,7 @@ def test_an_admin_adds_an_agent_and_a_project_and_pastes_a_brief(own_trident, ne
     assert repo.show("work.txt") == "round 1"
 
 
-@pytest.mark.parametrize("viewport", [PHONE, DESKTOP], ids=["phone", "desktop"])
+@AT_BOTH_WIDTHS
 def test_questions_and_a_stuck_run_are_settled_one_after_another(trident, new_page, repo, viewport):
     one = trident.run(repo, asking({"text": f"Which {MARKUP}?", "options": ["Tabs", "Spaces"]}))
     one.asks("question")
