@@ -84,6 +84,7 @@ def test_a_draft_can_be_cancelled_and_one_that_fails_says_why(trident, new_edito
     expect(editor.button("Try again")).to_be_visible()
 
 
+@pytest.mark.long
 def test_a_pasted_screenshot_reaches_the_model_through_the_real_cli(trident, new_editor, new_project):
     def model(talk):
         if talk.calls:

@@ -154,6 +154,7 @@ REPAIRS = [
 ]
 
 
+@pytest.mark.long
 def test_each_error_is_repaired_from_its_button(new_editor):
     editor = new_editor()
     for slip, problem, button, typed, result in REPAIRS:
