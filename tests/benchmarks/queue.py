@@ -1,22 +1,29 @@
 """The queue on a large instance: loading it, and a change reaching many open pages."""
 
-import asyncio
 import json
 import random
 import re
+import selectors
+import socket
 import subprocess
 import sys
 import time
+from collections import defaultdict
+from contextlib import ExitStack
 from datetime import timedelta
 
 import httpx
-from websockets.asyncio.client import connect
 
 from tests.benchmarks.timing import ms, spread, timed
 from tests.support.instance import Instance
 from tests.support.repository import Repository
 
 PROJECTS, OPEN, PAST, PEOPLE, TEAMS, CHANGES = 20, 1000, 100_000, 500, 10, 40
+HANDSHAKE = (
+    "GET /live/queue/{card} HTTP/1.1\r\nHost: {host}\r\nOrigin: http://{host}\r\nCookie: sessionid={session}\r\n"
+    "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+    "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n"
+)
 
 
 def queue(folder):
@@ -35,7 +42,7 @@ def queue(folder):
             yield from _loading(trident, admin)
             for teams, step in [(TEAMS, "teams"), (PEOPLE, "scatter")]:
                 ask(step)
-                delays = asyncio.run(_fan_out(trident, people, ask))
+                delays = _fan_out(trident, people, ask)
                 what = f"A commit reaching {PEOPLE} people's sockets, with {teams} different sets of projects"
                 yield what, spread(delays), "p95 50 ms" if teams == TEAMS else ""
 
@@ -52,29 +59,39 @@ def _loading(trident, session):
         yield f"Its first load, compressed, in {len(files) + 1} requests", f"{size / 1000:.0f} KB", "under 100 KB"
 
 
-async def _fan_out(trident, sessions, ask):
-    """Each person has one of the open cards on their screen. The clock starts when the commit has ended."""
-    address, delays = trident.url.replace("http", "ws"), []
-    sockets = []
-    for session, card in zip(sessions, ask("cards"), strict=True):
-        headers = {"Cookie": f"sessionid={session}"}
-        options = {"origin": trident.url, "additional_headers": headers, "proxy": None, "open_timeout": 60}
-        sockets.append(await connect(f"{address}/live/queue/{card}", **options))
+def _fan_out(trident, sessions, ask):
+    """Each person has one of the open cards on their screen. The clock starts when the commit has ended.
 
-    async def hears(socket, words):
-        while words not in await socket.recv():
-            pass
-        return time.time()
-
-    await asyncio.gather(*(hears(socket, "live-list") for socket in sockets))
-    for number in range(CHANGES):
-        title = f"Change {time.time()} {number}"
-        hearing = asyncio.gather(*(hears(socket, title) for socket in sockets))
-        await asyncio.sleep(0.3)
-        committed = ask(f"change {title}")
-        delays += [moment - committed for moment in await hearing]
-    await asyncio.gather(*(socket.close() for socket in sockets))
+    The clients are bare sockets, because 500 real ones in one process would be slower than the server. They answer
+    no ping, so the changes have to end within the 40 seconds that the server allows for that.
+    """
+    delays = []
+    with ExitStack() as stack, selectors.DefaultSelector() as lines:
+        for session, card in zip(sessions, ask("cards"), strict=True):
+            line = stack.enter_context(socket.create_connection(("127.0.0.1", trident.port)))
+            line.sendall(HANDSHAKE.format(card=card, host=f"127.0.0.1:{trident.port}", session=session).encode())
+            lines.register(line, selectors.EVENT_READ)
+        _until_all_hear(lines, b"live-list")
+        for _ in range(CHANGES):
+            time.sleep(0.3)
+            title = f"Change {time.time()}"
+            committed = ask(f"change {title}")
+            delays += [moment - committed for moment in _until_all_hear(lines, title.encode())]
     return delays
+
+
+def _until_all_hear(lines, words):
+    heard, moments = defaultdict(bytes), {}
+    while len(moments) < len(lines.get_map()):
+        ready = lines.select(60)
+        assert ready, "The server has gone quiet."
+        for key, _ in ready:
+            received = key.fileobj.recv(1 << 20)
+            assert received, "The server has closed a socket."
+            heard[key.fd] += received
+            if words in heard[key.fd]:
+                moments.setdefault(key.fd, time.time())
+    return moments.values()
 
 
 class Writer:
