@@ -9,9 +9,19 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tests.benchmarks import runs, server
+from tests.benchmarks import diff, editor, library, queue, runs, server
 
-BENCHMARKS = {"run": runs.small, "large": runs.large, "many": runs.many, "server": server.server}
+BENCHMARKS = {
+    "run": runs.small,
+    "large": runs.large,
+    "many": runs.many,
+    "server": server.server,
+    "editor": editor.editor,
+    "library": library.library,
+    "queue": queue.queue,
+    "diff": diff.diff,
+    "output": diff.output,
+}
 
 names = sys.argv[1:] or list(BENCHMARKS)
 if unknown := set(names) - set(BENCHMARKS):
