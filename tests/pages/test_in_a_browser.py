@@ -174,6 +174,7 @@ def test_a_double_click_does_not_approve_the_next_card(trident, new_page, repo):
     assert second["state"] == "plan_gate"
 
 
+@pytest.mark.long
 def test_the_run_page_shows_a_growing_log_and_stops_and_resumes(trident, new_page, repo):
     more = trident.signals / "say-more"
     talk = f"echo '{MARKUP}'; until [ -e {more} ]; do sleep 0.05; done; echo and more"

@@ -103,6 +103,7 @@ def test_a_row_is_sent_again_only_when_it_changes(trident, run, viewer):
 
 
 @pytest.mark.parametrize("change", ["is_active=False", "password='another'"])
+@pytest.mark.long
 def test_a_socket_ends_when_its_account_is_closed_or_its_password_changes(trident, run, viewer, change):
     with viewer.socket() as socket:
         read_until(socket, "Record the work")
