@@ -10,9 +10,9 @@ PACKED = {"Accept-Encoding": "gzip, br"}
 def test_a_static_file_is_cached_for_ever_only_under_the_address_of_its_content(admin):
     address = re.search(r"/static/trident.css\?v=\w+", admin.get("/").text)[0]
     packed, plain = admin.get(address, headers=PACKED), admin.get("/static/trident.css?v=older")
-    assert gzip.decompress(packed.content) == plain.content
+    assert gzip.decompress(packed.getvalue()) == plain.getvalue()
     assert "immutable" in packed["Cache-Control"]
-    assert (plain["Cache-Control"], plain["Content-Type"]) == ("no-cache", "text/css")
+    assert (plain["Cache-Control"], plain["Content-Type"]) == ("no-cache", 'text/css; charset="utf-8"')
     assert admin.get("/static/trident.css", headers={"If-None-Match": plain["ETag"]}).status_code == 304
 
 
@@ -31,4 +31,4 @@ def test_the_first_load_of_a_full_queue_is_under_100_kb(admin, new_run):
         planned(new_run())
     page = admin.get("/", headers=PACKED).content
     addresses = set(re.findall(r'"(/static/[^"#]+)', gzip.decompress(page).decode()))
-    assert len(page) + sum(len(admin.get(each, headers=PACKED).content) for each in addresses) < 100_000
+    assert len(page) + sum(len(admin.get(each, headers=PACKED).getvalue()) for each in addresses) < 100_000

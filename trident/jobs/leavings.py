@@ -16,7 +16,8 @@ IMAGES = {"image/png", "image/jpeg", "image/gif", "image/webp"}
 def gather(attempt: Attempt, tree: Path) -> tuple[list[Artifact], str]:
     """What fits the limits, and a note for the log if something did not. The room has ended, so nothing can change."""
     found = list(islice(_files(tree.resolve() / attempt.artifacts_folder), 1000))
-    kept, room = [], MAX_TOTAL
+    kept: list[Artifact] = []
+    room = MAX_TOTAL
     for path in found:
         if len(kept) < MAX_FILES and (size := path.stat().st_size) <= min(MAX_FILE, room):
             content, room = path.read_bytes(), room - size
