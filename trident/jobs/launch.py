@@ -129,6 +129,8 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
         env=call.env,
         read_only=call.read_only,
     )
+    if room.writable:
+        slot.soil()
     try:
         wrapped = sandbox().wrap(room)
     except RoomError as error:

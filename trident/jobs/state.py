@@ -48,5 +48,5 @@ def announce(job_id: int, event: str, data: Mapping[str, object] | None = None, 
         wake(job_id)
 
 
-def wake(job_id: int) -> None:
-    async_task("trident.jobs.advance.advance", job_id)
+def wake(job_id: int, broker: object = None) -> None:
+    async_task("trident.jobs.advance.advance", job_id, broker=broker)

@@ -1,7 +1,6 @@
 """A run against the remote's two branches: the target, and its own."""
 
-from collections.abc import Container
-from itertools import count
+import secrets
 from typing import Any
 
 from django.utils.text import slugify
@@ -20,12 +19,17 @@ MAX_SLUG_BYTES = 60
 
 def look(run: Run) -> tuple[str, str]:
     """The tips of the target branch and of the run's own, which is "" while the remote has none."""
+    tips = _tips(run, run.branch)
+    return tips[run.project.base], tips.get(run.branch, "")
+
+
+def _tips(run: Run, *branches: str) -> dict[str, str]:
     base = run.project.base
-    tips = run.project.remote.tips(base, *filter(None, [run.branch]))
+    tips = run.project.remote.tips(base, *branches)
     if base not in tips:
         raise Stuck("target", f"The target branch {base} is gone from {run.project.source}. Put it back, then retry.")
     note_tip(run.project, tips[base])
-    return tips[base], tips.get(run.branch, "")
+    return tips
 
 
 def catch_up(run: Run) -> None:
@@ -33,8 +37,7 @@ def catch_up(run: Run) -> None:
     if run.head != run.start or (run.start and run.has_unsaved_edits):
         return
     # The name is recorded long before the first push, so a push repeated after a crash finds the first one.
-    branch = run.branch or _free_branch_name(run, run.project.remote.survey()[1])
-    target, _ = look(run)
+    target, branch = (look(run)[0], run.branch) if run.branch else _look_and_name(run)
     if target != run.start:
         with change(run, "based", {"commit": target}, head=target, branch=branch, **_based_on(run, target)):
             pass
@@ -49,12 +52,14 @@ def reverted(run: Run, commit: str) -> Result:
     return _merged({"head": head, "conflicts": merge.conflicts})
 
 
-def _free_branch_name(run: Run, taken: Container[str]) -> str:
+def _look_and_name(run: Run) -> tuple[str, str]:
+    """The target's tip, and a name for the run's branch that the remote has free."""
     slug = slugify(run.title, allow_unicode=True).encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-_")
-    # A branch named just `trident` rules out every name beneath it.
-    stem = f"trident{'-' if 'trident' in taken else '/'}{run.pk}-{slug}".rstrip("-")
-    names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    return next(name for name in names if name not in taken)
+    stem = f"{run.pk}-{slug}".rstrip("-")
+    tips = _tips(run, "trident", f"trident/{stem}")
+    # A branch named just `trident` rules out every name beneath it. Another instance may have used the number.
+    is_free = not tips.keys() & {"trident", f"trident/{stem}"}
+    return tips[run.project.base], f"trident/{stem}" if is_free else f"trident-{stem}-{secrets.token_hex(3)}"
 
 
 def restack(run: Run, target: str, merge: Merge) -> Result:

@@ -46,7 +46,7 @@ class PlainGit:
         return {branch: self._fetched(branch, tip, tags) for branch, tip in listed.items()}
 
     def move(self, branch: str, commit: str, *, expected: str) -> None:
-        if folder := self._checked_out_in(branch):
+        if expected and (folder := self._checked_out_in(branch)):
             self._fast_forward(folder, branch, commit, expected)
         else:
             self._push(commit, branch, expected)

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from subprocess import CompletedProcess
+from threading import Lock
+
+from cachetools import LRUCache, cached
 
 from trident.vcs.git import git, text
 
@@ -31,6 +34,10 @@ CONFIG = """\
 	fsyncMethod = batch
 	quotePath = false
 """
+
+# What a commit id stands for never changes, and one step asks several times.
+_trees = LRUCache[str, str](256)
+_trees_lock = Lock()
 
 
 @dataclass(frozen=True)
@@ -112,7 +119,11 @@ class Mirror:
 
     def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         options = [word for parent in parents for word in ("-p", parent)]
-        return text(self.run("commit-tree", tree, *options, stdin=message.encode()).stdout).strip()
+        commit = text(self.run("commit-tree", tree, *options, stdin=message.encode()).stdout).strip()
+        if len(tree) == len(commit) and tree.isalnum():
+            with _trees_lock:
+                _trees[commit] = tree
+        return commit
 
     def keep(self, ref: str, commit: str) -> None:
         self.run("update-ref", ref, commit)
@@ -143,7 +154,6 @@ class Mirror:
             lock.unlink(missing_ok=True)
 
 
-# What a commit id stands for never changes, and one step asks several times.
 @lru_cache(maxsize=16)
 def _changes(mirror: Mirror, start: str, head: str) -> tuple[Change, ...]:
     rows = text(mirror.run("diff-tree", "-r", "-z", "--numstat", start, head).stdout).split("\0")[:-1]
@@ -153,7 +163,7 @@ def _changes(mirror: Mirror, start: str, head: str) -> tuple[Change, ...]:
     )
 
 
-@lru_cache(maxsize=256)
+@cached(_trees, key=lambda mirror, commit: commit, lock=_trees_lock)
 def _tree(mirror: Mirror, commit: str) -> str:
     return text(mirror.run("rev-parse", "--verify", f"{commit}^{{tree}}").stdout).strip()
 

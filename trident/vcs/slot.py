@@ -53,6 +53,18 @@ class Slot:
 
     def clear(self, commit: str) -> None:
         """Make the tree exactly `commit`, with nothing left of earlier use."""
+        if self._unsoiled.exists():
+            self._unsoiled.unlink()  # A reset that is cut short can leave files that no index knows.
+            self.reset(commit)
+        else:
+            self._scrub(commit)
+        self._unsoiled.touch()
+
+    def soil(self) -> None:
+        """Call before a room may write here. Until then, clearing has only tracked files to put right."""
+        self._unsoiled.unlink(missing_ok=True)
+
+    def _scrub(self, commit: str) -> None:
         remove(self.home)
         self.home.mkdir(parents=True)
         self._excludes.write_bytes(JUNK)
@@ -116,6 +128,10 @@ class Slot:
     @property
     def index(self) -> Path:
         return self.path / "index"
+
+    @property
+    def _unsoiled(self) -> Path:
+        return self.path / "unsoiled"
 
     @property
     def _excludes(self) -> Path:

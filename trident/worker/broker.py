@@ -16,6 +16,18 @@ from trident.jobs.state import wake
 FALLBACK_POLL = 1.0
 
 
+class Handover:
+    """Takes tasks past the queue's table. An attempt that has ended needs no row there: the sweep would find it."""
+
+    list_key = "handover"
+
+    def __init__(self) -> None:
+        self.tasks: list[tuple[int | None, str]] = []
+
+    def enqueue(self, task: str) -> None:
+        self.tasks.append((None, task))
+
+
 class WakingBroker(ORM):
     @staticmethod
     def get_connection(list_key: str | None = None) -> QuerySet[OrmQ]:
@@ -27,18 +39,19 @@ class WakingBroker(ORM):
         transaction.on_commit(lambda: bells.ring(bells.TASKS))
         return OrmQ.objects.create(key=self.list_key, payload=task).pk
 
-    def dequeue(self) -> list[tuple[int, str]]:
+    def dequeue(self) -> list[tuple[int | None, str]]:
         """A host has one reader of its queue, and a new one frees every lease, so taking a task needs no swap."""
+        ended = Handover()
         for marker in list(settings.TRIDENT_HOME.spool.iterdir()):
             marker.unlink()  # First, or the marker of an attempt that ends meanwhile would be lost.
-            wake(int(marker.name))
+            wake(int(marker.name), ended)
         waiting = OrmQ.objects.filter(key=self.list_key, lock=None)
         tasks: list[Any] = list(waiting.order_by("pk").values_list("pk", "payload")[:100])
         if tasks:
             waiting.filter(pk__lte=tasks[-1][0]).update(lock=timezone.now())
-        else:
+        elif not ended.tasks:
             self._bell.wait(FALLBACK_POLL)
-        return tasks
+        return ended.tasks + tasks
 
     def free_leases(self) -> None:
         OrmQ.objects.filter(key=self.list_key).update(lock=None)
