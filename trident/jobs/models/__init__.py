@@ -1,0 +1,17 @@
+from trident.jobs.models.attempts import Artifact, Attempt, Checkout
+from trident.jobs.models.decisions import Action, Decision, Message
+from trident.jobs.models.job import Event, Hold, Job, OfProjects, Pause
+
+__all__ = [
+    "Action",
+    "Artifact",
+    "Attempt",
+    "Checkout",
+    "Decision",
+    "Event",
+    "Hold",
+    "Job",
+    "Message",
+    "OfProjects",
+    "Pause",
+]

@@ -1,0 +1,91 @@
+"""What people say to a job."""
+
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from trident.jobs.models.job import Job, OfProjects
+from trident.projects.models import Project
+
+
+class Action(models.TextChoices):
+    APPROVE = "approve"
+    REQUEST_CHANGES = "request_changes"
+    ANSWER = "answer"
+    RETRY = "retry"
+    PARK = "park"
+
+
+class DecisionQuerySet(OfProjects["Decision"]):
+    def in_queue(self) -> Self:
+        return self.filter(state=Decision.State.OPEN).order_by("-unblocks", "created", "pk")
+
+
+class Decision(models.Model):
+    """Something only a person can settle. What it shows never changes; when the facts do, another replaces it."""
+
+    class Kind(models.TextChoices):
+        QUESTION = "question"
+        PLAN = "plan"
+        MERGE = "merge"
+        STUCK = "stuck"
+
+    class State(models.TextChoices):
+        OPEN = "open"
+        PARKED = "parked"
+        SETTLED = "settled"
+        WITHDRAWN = "withdrawn"
+
+    PENDING = (State.OPEN, State.PARKED)
+    OFFERS: dict[str, tuple[Action, ...]] = {
+        Kind.QUESTION: (Action.ANSWER, Action.PARK),
+        Kind.PLAN: (Action.APPROVE, Action.REQUEST_CHANGES, Action.PARK),
+        Kind.MERGE: (Action.APPROVE, Action.REQUEST_CHANGES, Action.PARK),
+        Kind.STUCK: (Action.RETRY, Action.PARK),
+    }
+
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="decisions")
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="decisions")
+    kind = models.CharField(max_length=20, choices=Kind)
+    turn = models.PositiveIntegerField(default=0)
+    # What the decision is bound to: the questions, the plan, the commits, or the cause of being stuck.
+    subject = models.JSONField()
+    unblocks = models.PositiveIntegerField(default=1)
+    state = models.CharField(max_length=20, choices=State, default=State.OPEN)
+    action = models.CharField(max_length=20, choices=Action, blank=True)
+    message = models.TextField(blank=True)
+    # A name rather than an account, because the record outlives the account.
+    decided_by = models.CharField(max_length=150, blank=True)
+    # Settled by a gate that the admin in `decided_by` had set to `auto`.
+    automatic = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+    decided = models.DateTimeField(null=True)
+
+    objects = DecisionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["pk"]
+        indexes = [models.Index(fields=["state", "-unblocks", "created"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["job"], condition=Q(state__in=["open", "parked"]), name="one_pending_decision"
+            )
+        ]
+
+    @property
+    def offers(self) -> tuple[Action, ...]:
+        return self.OFFERS[self.kind]
+
+
+class Message(models.Model):
+    """A person's words for the job's next attempts, said outside any decision."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="messages")
+    text = models.TextField()
+    written_by = models.CharField(max_length=150)
+    created = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]

@@ -1,0 +1,119 @@
+"""A job, what it waits for, and its history."""
+
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from trident.accounts.models import User
+from trident.projects.models import Project, Role
+
+if TYPE_CHECKING:
+    from trident.jobs.models.attempts import Attempt
+
+M = TypeVar("M", bound=models.Model)
+
+
+class OfProjects(models.QuerySet[M]):
+    def visible_to(self, actor: User, role: Role = Role.VIEWER) -> Self:
+        return self if actor.is_admin else self.filter(project__in=Project.objects.visible_to(actor, role))
+
+
+class Job(models.Model):
+    """Changed only through `trident.jobs.state.change`."""
+
+    class State(models.TextChoices):
+        ACTIVE = "active"
+        STOPPED = "stopped"
+        FINISHED = "finished"
+
+    RUN = "run"
+
+    project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
+    kind = models.CharField(max_length=40)
+    title = models.TextField()
+    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
+    state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
+    step = models.CharField(max_length=40)
+    # Grows with every change. A writer that read an older epoch is refused.
+    epoch = models.PositiveIntegerField(default=0)
+    # Grows with every move to a step. Results and decisions of one turn outlast a stop, a hold or a crash.
+    turn = models.PositiveIntegerField(default=0)
+    round = models.PositiveIntegerField(default=1)
+    # The newest saved work, also when an attempt was cut short.
+    head = models.CharField(max_length=64, blank=True)
+    # Failures in a row of Trident's own work, such as reaching the remote.
+    faults = models.PositiveSmallIntegerField(default=0)
+    # An effect that cannot be taken back is under way, so it is too late to stop.
+    committing = models.BooleanField(default=False)
+    created = models.DateTimeField(default=timezone.now)
+    changed = models.DateTimeField(default=timezone.now)
+
+    objects = OfProjects["Job"].as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "changed"])]
+
+    @property
+    def unblocks(self) -> int:
+        """How much work waits on a decision of this job."""
+        return 1
+
+    def wants(self, attempt: "Attempt") -> bool:
+        return self.state == self.State.ACTIVE and attempt.turn == self.turn
+
+    def is_at_work_on(self, step: str) -> bool:
+        return self.state == self.State.ACTIVE and self.step == step and not self.holds.exists()
+
+
+class Hold(models.Model):
+    """Why a job is not at work. Releasing its last hold resumes its step."""
+
+    class Kind(models.TextChoices):
+        DECISION = "decision"
+        PARKED = "parked"
+        TAKEN = "taken"
+        UNDO = "undo"
+        PAUSED = "paused"
+        BACKOFF = "backoff"
+        CAPACITY = "capacity"
+        BEHIND = "behind"
+
+    # These last until a person acts.
+    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN)
+    # These end when another job makes way.
+    IN_LINE = (Kind.CAPACITY, Kind.BEHIND)
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="holds")
+    kind = models.CharField(max_length=20, choices=Kind)
+    reason = models.TextField()
+    until = models.DateTimeField(null=True)
+    # The job that is at the same step, and goes first.
+    behind = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["job", "kind"], name="one_hold_of_a_kind")]
+
+    @property
+    def blocks(self) -> bool:
+        return self.kind in self.FOR_PEOPLE or (self.until is not None and self.until > timezone.now())
+
+
+class Event(models.Model):
+    """One change to a job, written with it."""
+
+    job = models.ForeignKey(Job, models.CASCADE, related_name="events")
+    kind = models.CharField(max_length=40)
+    data = models.JSONField(default=dict)
+    actor = models.CharField(max_length=150, blank=True)
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class Pause(models.Model):
+    """While this one row exists, no job takes a step."""
+
+    by = models.CharField(max_length=150)
