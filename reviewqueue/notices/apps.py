@@ -1,11 +1,12 @@
 from django.apps import AppConfig
-from django.contrib.auth.signals import user_logged_out
+from django.contrib.auth.signals import user_logged_in, user_logged_out
 
 
 class Notices(AppConfig):
     name = "reviewqueue.notices"
 
     def ready(self) -> None:
-        from reviewqueue.notices.signing_out import forget_device
+        from reviewqueue.notices.signing_out import forget_anothers_device, forget_device
 
+        user_logged_in.connect(forget_anothers_device)
         user_logged_out.connect(forget_device)

@@ -15,6 +15,7 @@ from reviewqueue.notices.following import follow, last_followed, mark_stale
 from reviewqueue.notices.gathering import Batch, gather
 from reviewqueue.notices.models import Destination, Notice, Preferences
 from reviewqueue.notices.sending import DEADLINE_SECONDS, record, send
+from trident.jobs.models import Decision
 
 TICK_SECONDS = 1
 # Starts are limited, and not the number under way, so a service that hangs takes no one's turn.
@@ -75,7 +76,10 @@ def _finish(pk: int, batch: Batch, outcome: Outcome, now: datetime) -> None:
     if outcome.result == "sent":
         record(destination, outcome, now)
         stored.update(not_before=now + SPACING)
-        Notice.objects.filter(pk__in=batch.done).delete()
+        done = Notice.objects.filter(pk__in=batch.done)
+        # A decision may have been undone while the word that it had closed was on the way.
+        done.filter(decision__state=Decision.State.OPEN).update(state=Notice.State.WAITING, since=now)
+        done.exclude(decision__state=Decision.State.OPEN).delete()
         Notice.objects.filter(pk__in=batch.shown).update(state=Notice.State.SHOWN)
         mark_stale(now)  # A decision may have closed while its notice was on the way.
     elif outcome.result == "failed" and destination.failures < len(RETRY_DELAYS):

@@ -3,6 +3,9 @@
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from django.utils import timezone
+
+from reviewqueue.models import Snooze
 from reviewqueue.notices import wording
 from reviewqueue.notices.courier.parcel import Message
 from reviewqueue.notices.models import MERGED, Destination, Notice, Preferences
@@ -71,14 +74,14 @@ def for_device(message: Message, destination: Destination, cards: list[int]) -> 
     """Every push also tells the device its badge, and which earlier notices to keep."""
     if destination.owner is None or destination.kind != Destination.Kind.DEVICE:
         return message
-    still_open = Notice.objects.filter(destination__pk=destination.pk, decision__state=Decision.State.OPEN).order_by(
-        "-pk"
-    )
+    still_open = Notice.objects.filter(destination__pk=destination.pk, decision__state=Decision.State.OPEN)
+    snoozed = Snooze.objects.filter(user=destination.owner, until__gt=timezone.now()).values("decision")
+    theirs = Decision.objects.visible_to(destination.owner, Role.MAINTAINER).filter(state=Decision.State.OPEN)
     return replace(
         message,
         cards=cards[-CARDS_NAMED:],
-        still_open=list(still_open.values_list("decision__pk", flat=True)[:CARDS_NAMED]),
-        badge=Decision.objects.visible_to(destination.owner, Role.MAINTAINER).filter(state=Decision.State.OPEN).count(),
+        still_open=list(still_open.order_by("-pk").values_list("decision__pk", flat=True)[:CARDS_NAMED]),
+        badge=theirs.exclude(pk__in=snoozed).count(),
     )
 
 

@@ -14,7 +14,7 @@ from reviewqueue.notices import actions
 from reviewqueue.notices.forms import AdminChannelForm, ChannelForm, DeviceForm, PreferencesForm
 from reviewqueue.notices.models import TOPICS, Destination, Failure, Preferences
 from reviewqueue.notices.sending import public_push_key
-from reviewqueue.notices.signing_out import DEVICE
+from reviewqueue.notices.signing_out import remember_device
 from trident.accounts.views import SignedIn, status_of
 
 
@@ -40,8 +40,7 @@ def page(request: SignedIn) -> HttpResponse:
     if device.is_valid():
         with device.showing_refusal():
             added = actions.add_device(user, **device.cleaned_data)
-            request.session[DEVICE] = added.pk
-            return _after_test(added)
+            return remember_device(_after_test(added), added)
 
     destinations = Destination.objects.visible_to(user).select_related("project", "failure")
     context = {

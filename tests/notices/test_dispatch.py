@@ -8,6 +8,7 @@ from datetime import UTC, datetime, time, timedelta
 
 import pytest
 
+from reviewqueue.actions import snooze
 from reviewqueue.notices import dispatch
 from reviewqueue.notices.courier.parcel import Outcome
 from reviewqueue.notices.models import Destination, Failure, Notice, Preferences
@@ -162,6 +163,27 @@ def test_a_decision_that_is_undone_in_time_keeps_its_notice(post, admin, people,
     assert post.after(seconds=1) == {}
     undo(admin.user, decision)
     assert (post.soon(), Notice.objects.get().state) == ({}, "shown")
+
+
+def test_a_decision_that_is_undone_while_its_withdrawal_is_on_the_way_is_told_again(post, admin, people, card):
+    device(people.maintainer)
+    decision = card()
+    assert post.soon()
+    decide(admin.user, decision, "approve", undo_seconds=60)
+    post.dispatcher.tick(post.now)
+    post.now += timedelta(seconds=31)
+    post.dispatcher.tick(post.now)
+    undo(admin.user, decision)
+    assert post.after(seconds=1)["maintainer"].silent
+    assert post.soon()["maintainer"].cards == [decision.pk]
+
+
+def test_the_badge_leaves_out_snoozed_cards_as_the_queue_does(post, admin, card):
+    device(admin)
+    snooze(admin.user, card(), timedelta(hours=1))
+    card()
+    assert post.soon()["admin"].badge == 1
+    assert 'data-open-decisions="1"' in admin.get("/runs").text
 
 
 def test_quiet_hours_hold_notices_and_then_send_what_still_matters(post, admin, people, card):

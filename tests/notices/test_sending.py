@@ -7,12 +7,14 @@ from dataclasses import asdict
 
 import pytest
 import requests
+from django.contrib.sessions.models import Session
 
 from reviewqueue.notices import sending
 from reviewqueue.notices.courier import channel
 from reviewqueue.notices.courier.parcel import Message, Parcel
 from reviewqueue.notices.models import Destination, Failure, Preferences
 from tests.notices.services import Mail, Phone, inbox, serving
+from tests.pages.browsing import PASSWORD
 from trident.accounts.models import User
 from trident.projects.keys import seal
 
@@ -95,6 +97,16 @@ def test_signing_out_on_a_device_ends_its_notices_and_no_others(admin, push):
     assert Destination.objects.count() == 2
     admin.post("/logout")
     assert Destination.objects.get() == other
+
+
+@pytest.mark.parametrize("next_person", ["admin", "viewer"])
+def test_a_device_is_still_known_after_its_session_has_ended(admin, people, push, next_person):
+    add(admin, "device", **Phone(push).subscription)
+    Session.objects.all().delete()
+    admin.post("/login", {"username": next_person, "password": PASSWORD})
+    assert Destination.objects.exists() == (next_person == "admin")
+    admin.post("/logout")
+    assert not Destination.objects.exists()
 
 
 @pytest.mark.parametrize("change", [{"p256dh": "AAAA"}, {"auth": "é"}, {"endpoint": "no address"}])
