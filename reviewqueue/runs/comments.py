@@ -32,7 +32,7 @@ def gathered(actor: User, decision: Decision) -> str:
     if not comments or decision.kind != Decision.Kind.MERGE:
         return ""
     comparison = Comparison(comments[0].run, decision.subject["start"], decision.subject["head"])
-    return "\n\n".join(_entry(comment, _place_in(comparison, comment)) for comment in comments)
+    return "\n\n".join(_entry(each, comparison.locate(place_of(each), each.commit)) for each in comments)
 
 
 def discard(actor: User, decision: Decision) -> None:
@@ -40,10 +40,6 @@ def discard(actor: User, decision: Decision) -> None:
     decision = Decision.objects.get(pk=decision.pk)
     if decision.kind == Decision.Kind.MERGE:
         unsent(actor, decision.job_id).update(sent_with=decision, sent=decision.decided)
-
-
-def _place_in(comparison: Comparison, comment: Comment) -> Place | None:
-    return place_of(comment) if comment.removed else comparison.locate(place_of(comment), comment.commit)
 
 
 def _entry(comment: Comment, place: Place | None) -> str:

@@ -6,6 +6,7 @@ from trident.pipeline.takeover import hand_back, take_over
 
 of_a_diff = [
     path("index/<int:file>", diff.index, name="diff_index"),
+    path("total", diff.total, name="diff_total"),
     path("files/<int:file>", diff.files, name="diff_files"),
     path("files/<int:file>/lines", diff.lines, name="diff_lines"),
     path("files/<int:file>/old", diff.blob, {"side": "old"}, name="diff_old"),

@@ -53,17 +53,6 @@ if (matchMedia("(min-width: 960px)").matches) {
   if (step) timeline.scrollTop = step.getBoundingClientRect().bottom - timeline.getBoundingClientRect().bottom + 48;
 }
 
-document.addEventListener("click", async ({ target }) => {
-  const button = target.closest("[data-copies]");
-  if (!button) return;
-  const source = document.getElementById(button.dataset.copies);
-  getSelection().selectAllChildren(source);
-  // Without HTTPS there is no clipboard, and the selection has to do.
-  if (!navigator.clipboard) return;
-  await navigator.clipboard.writeText(source.textContent);
-  button.textContent = "Copied";
-});
-
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.metaKey || event.ctrlKey) && event.target.matches(".run textarea")) {
     event.target.form.requestSubmit();

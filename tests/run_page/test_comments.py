@@ -90,3 +90,11 @@ def test_an_undo_brings_the_comments_back_and_they_are_sent_once(admin, run):
         undo(admin.user, card)
     admin.post(f"/decisions/{card.pk}", {"action": "approve"})
     assert gathered(admin.user, card) == words
+
+
+def test_a_comment_on_a_removed_line_follows_it_when_the_target_moves(admin, run, repo):
+    comment(admin, run, 2, "Keep this.", removed="1")
+    repo.git("reset", "--hard", run.start)
+    theirs = "theirs\n" + numbered(30)
+    change(run, repo, {"a.py": theirs}, {"a.py": theirs.replace("line 2\n", "two\n")})
+    assert gathered(admin.user, merge_card(run)) == "a.py, removed line 3\n> line 2\nKeep this."

@@ -212,3 +212,35 @@ def test_a_diffs_parts_are_served_only_to_members_and_under_its_own_run(people, 
     for query in ("?at=x&until=²", f"?at={10**30}", "?at=5&until=999999999&up", "?file=99&at=-1"):
         assert viewer.get(f"{base}/files/1/lines{query}").status_code == 200
         assert viewer.get(f"/runs/{run.pk}/diff{query}").status_code == 200
+
+
+def test_unfolding_long_lines_repeats_none(admin, run, repo):
+    wide = numbered(50, "w" * 1100)
+    change(run, repo, {"a": f"old\n{wide}"}, {"a": f"new\n{wide}"})
+    path = f"/runs/{run.pk}/diff"
+    unfolded = admin.get(f"{address(admin, path)}/files/1/lines?at=5&until=52").text
+    assert [new for _, _, new, _ in rows(unfolded)] == list(range(5, 45))
+    assert "Show more lines" not in unfolded
+
+
+def test_files_are_compared_a_batch_at_a_time_and_the_total_follows(admin, run, repo, monkeypatch):
+    monkeypatch.setattr(files, "BATCH", 2)
+    start = repo.commit({"a": "1\n", "from": numbered(20), "turned": "A file\n", "z": "1\n"})
+    repo.git("mv", "from", "to")
+    repo.git("rm", "turned")
+    repo.commit({"a": "2\n", "to": numbered(21), "turned/folder": "Inside\n", "z": "3\n4\n"})
+    take(run, repo, start)
+    page = whole(admin, f"/runs/{run.pk}/diff")
+    assert added(page) == ["2", "line 21", "Inside", "3", "4"]
+    assert "+5 −3" not in plain(page)
+    assert "+5 −3" in plain(admin.get(re.search('hx-get="([^"]+/total)"', page)[1]).text)
+
+
+def test_a_rename_shows_its_lines_though_git_would_now_pair_it_otherwise(admin, run, repo, monkeypatch):
+    start = repo.commit({"from": numbered(20)})
+    repo.git("mv", "from", "to")
+    repo.commit({"to": numbered(21)})
+    take(run, repo, start)
+    assert files.files_between(run.project.mirror, run.start, run.head)[0].is_renamed
+    monkeypatch.setattr(files, "RENAMES", ("--no-renames",))
+    assert added(whole(admin, f"/runs/{run.pk}/diff")) == ["line 21"]

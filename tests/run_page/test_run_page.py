@@ -1,6 +1,6 @@
 import re
 from datetime import timedelta
-from html import escape
+from html import escape, unescape
 
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -128,3 +128,17 @@ def test_the_contract_is_sanitised_markdown_and_keeps_its_versions(admin, new_ru
         False,
     )
     assert admin.get(f"/runs/{run.pk}/contract/3").status_code == 404
+
+
+def test_an_author_starts_a_brief_from_an_item_that_is_out_of_scope(people, new_run):
+    run = new_run(BRIEF.replace("OUT OF SCOPE: none", "OUT OF SCOPE: Rotate the record each month."))
+    path, author = f"/runs/{run.pk}/contract", people.author
+    assert "from O1" not in people.viewer.get(path).text
+    brief = author.post(unescape(re.search(r'formaction="([^"]+item=O1)"', author.get(path).text)[1])).url
+    page = people.viewer.get(path).text
+    assert (f'href="{brief}"' in page, "from O1" in author.get(path).text) == (True, False)
+
+    run.version = run.next_version(run.contract.model_copy(update={"spec": "Another."}), "", "admin")
+    run.version.save()
+    run.save()
+    assert ("from O1" in author.get(path).text, "from O1" in author.get(f"{path}/1").text) == (True, False)

@@ -58,6 +58,10 @@ class Comparison:
         return generated_between(self.mirror, self.old, self.new, self.run.policy)
 
     @property
+    def is_quick_to_total(self) -> bool:
+        return not self.files or self.files[0].batch is self.files[-1].batch
+
+    @property
     def added(self) -> int:
         return sum(file.added for file in self.files)
 

@@ -16,9 +16,12 @@ class Edit(NamedTuple):
     new: range
 
 
-def edits_in(patch: bytes) -> dict[tuple[str, str], list[Edit] | None]:
-    """By the ids of the two blobs, where "" is no file. A binary file has None."""
-    found: dict[tuple[str, str], list[Edit] | None] = {}
+# By the ids of the two blobs, where "" is no file. A binary file has None.
+Edits = dict[tuple[str, str], list[Edit] | None]
+
+
+def edits_in(patch: bytes) -> Edits:
+    found: Edits = {}
     blobs, edits = ("", ""), list[Edit]()
     for old, new, old_line, old_count, new_line, new_count in HEADINGS.findall(patch):
         if old:

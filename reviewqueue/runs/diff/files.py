@@ -2,17 +2,19 @@
 
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from hashlib import sha256
 
-from reviewqueue.runs.diff.edits import PATCH, Edit, blob_id, edits_in
+from reviewqueue.runs.diff.edits import PATCH, Edit, Edits, blob_id, edits_in
 from reviewqueue.runs.diff.syntax import lexer_for
 from trident.vcs.mirror import Mirror
 
 MAX_BYTES = 16 * 2**20
 # Beyond this many candidates, git finds only the renames that change nothing or keep the file's name.
-MAX_RENAMES = 400
+RENAMES = ("--find-renames", "-l400")
+# Files whose lines are compared together. Comparing thousands would hold up the first screen.
+BATCH = 100
 IMAGES = {"png", "jpg", "jpeg", "gif", "webp", "avif", "bmp", "ico"}
 PLAIN, SUBMODULE = "100644", "160000"
 MODES = {PLAIN: "plain file", "100755": "executable", "120000": "link", SUBMODULE: "submodule"}
@@ -25,7 +27,7 @@ class Side:
     path: str
     mode: str
     blob: str
-    # Measured only where git found no lines.
+    # Measured with its batch, and only where git found no lines.
     size: int = 0
 
     @property
@@ -35,12 +37,15 @@ class Side:
 
 @dataclass
 class File:
-    mirror: Mirror
+    batch: "Batch" = field(repr=False, compare=False)
     number: int
     old: Side
     new: Side
-    # None where git calls it binary.
-    found: Sequence[Edit] | None
+
+    @property
+    def found(self) -> Sequence[Edit] | None:
+        """None where git calls it binary."""
+        return self.batch.found[self.number]
 
     @property
     def path(self) -> str:
@@ -56,7 +61,7 @@ class File:
 
     @property
     def is_too_large(self) -> bool:
-        return max(self.old.size, self.new.size) > MAX_BYTES
+        return not self.found and max(self.old.size, self.new.size) > MAX_BYTES
 
     @property
     def is_text(self) -> bool:
@@ -71,9 +76,7 @@ class File:
     def edits(self) -> Sequence[Edit]:
         if self.found is not None or not self.is_text:
             return self.found or []
-        empty = self.mirror.run("hash-object", "-w", "--stdin", stdin=b"").stdout.decode().strip()
-        patch = self.mirror.run("diff", "--text", *PATCH, self.old.blob or empty, self.new.blob or empty).stdout
-        return [edit for edits in edits_in(patch).values() for edit in edits or []]
+        return _edits_between_blobs(self.batch.mirror, self, "--text") or []
 
     @cached_property
     def added(self) -> int:
@@ -88,6 +91,56 @@ class File:
         return sha256(ascii([(side.path, side.mode, side.blob) for side in (self.old, self.new)]).encode()).hexdigest()
 
 
+@dataclass
+class Batch:
+    """Neighbouring files, whose edits are found when one of them is first asked for its own."""
+
+    mirror: Mirror
+    trees: tuple[str, str]
+    files: list[File] = field(default_factory=list)
+
+    @cached_property
+    def found(self) -> dict[int, Sequence[Edit] | None]:
+        changed = [file for file in self.files if file.old.blob != file.new.blob]
+        edits = self._edits([file for file in changed if not file.is_renamed], "--no-renames")
+        edits |= self._edits([file for file in changed if file.is_renamed], *RENAMES)
+        found = {file.number: self._edits_of(file, edits) for file in self.files}
+        unmeasured = [side for file in self.files if not found[file.number] for side in (file.old, file.new)]
+        sizes = sizes_of(self.mirror, unmeasured)
+        for side in unmeasured:
+            side.size = sizes.get(side.blob, 0)
+        return found
+
+    def _edits(self, files: Sequence[File], *options: str) -> Edits:
+        paths = {side.path for file in files for side in (file.old, file.new)}
+        return _compare(self.mirror, "diff-tree", "-r", *options, *self.trees, "--", *paths) if paths else {}
+
+    def _edits_of(self, file: File, edits: Edits) -> Sequence[Edit] | None:
+        old, new = file.old, file.new
+        if old.blob == new.blob:
+            return []
+        if (old.blob, new.blob) in edits:
+            return edits[old.blob, new.blob]
+        if file.is_renamed:  # Among fewer files, git may pair them otherwise.
+            return _edits_between_blobs(self.mirror, file)
+        # git writes a change of type as one file that goes and another that comes.
+        gone, come = edits[old.blob, ""], edits["", new.blob]
+        if gone is None or come is None:
+            return None
+        return [Edit(gone[0].old if gone else range(1, 1), come[0].new if come else range(1, 1))]
+
+
+def _compare(mirror: Mirror, command: str, *arguments: str) -> Edits:
+    settings = ("--literal-pathspecs", "-c", f"core.bigFileThreshold={MAX_BYTES}")
+    return edits_in(mirror.run(*settings, command, *PATCH, *arguments).stdout)
+
+
+def _edits_between_blobs(mirror: Mirror, file: File, *options: str) -> Sequence[Edit] | None:
+    empty = mirror.run("hash-object", "-w", "--stdin", stdin=b"").stdout.decode().strip()
+    [edits] = _compare(mirror, "diff", *options, file.old.blob or empty, file.new.blob or empty).values()
+    return edits
+
+
 def decoded(data: bytes) -> str:
     """A byte that is not UTF-8 stays apart from every other, and can be shown as what it is."""
     return data.decode(errors="surrogateescape")
@@ -99,24 +152,16 @@ def encoded(text: str) -> bytes:
 
 @lru_cache(maxsize=16)
 def files_between(mirror: Mirror, old_tree: str, new_tree: str) -> Sequence[File]:
-    command = ("diff-tree", "-r", "-z", "--raw", *PATCH, "--find-renames", f"-l{MAX_RENAMES}", old_tree, new_tree)
-    listing, _, patch = mirror.run("-c", f"core.bigFileThreshold={MAX_BYTES}", *command).stdout.partition(b"\0\0")
-    edits, fields = edits_in(patch), iter(listing.split(b"\0") if listing else [])
-    files: list[File] = []
+    listing = mirror.run("diff-tree", "-r", "-z", "--raw", *RENAMES, old_tree, new_tree).stdout
+    fields, files = iter(listing.split(b"\0")[:-1]), list[File]()
     for entry in fields:
+        if len(files) % BATCH == 0:
+            batch = Batch(mirror, (old_tree, new_tree))
         old_mode, new_mode, old_blob, new_blob, status = entry[1:].split()
         old = Side(decoded(next(fields)), old_mode.decode(), blob_id(old_blob))
         new = Side(decoded(next(fields)) if status[:1] == b"R" else old.path, new_mode.decode(), blob_id(new_blob))
-        found = edits.get((old.blob, new.blob), [])
-        if status == b"T":  # git writes a change of type as one file that goes and another that comes.
-            gone, come = edits.get((old.blob, ""), []), edits.get(("", new.blob), [])
-            both = Edit(gone[0].old if gone else range(1, 1), come[0].new if come else range(1, 1))
-            found = None if gone is None or come is None else [both]
-        files.append(File(mirror, len(files) + 1, old, new, found))
-    unmeasured = [side for file in files if not file.found for side in (file.old, file.new)]
-    sizes = sizes_of(mirror, unmeasured)
-    for side in unmeasured:
-        side.size = sizes.get(side.blob, 0)
+        files.append(File(batch, len(files) + 1, old, new))
+        batch.files.append(files[-1])
     return files
 
 

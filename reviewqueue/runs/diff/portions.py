@@ -1,5 +1,6 @@
 """What one request shows of a diff. Each portion names the next, so all of it can be reached."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -71,7 +72,7 @@ class Reader:
         return _portion(text, text.rows(start, notes), notes, room, WIDTH)
 
     def exactly(self, text: Text, positions: range, width: int) -> Portion:
-        return _portion(text, text.lines(positions), self._notes_in(text), ROWS, width)
+        return _portion(text, text.lines(positions), self._notes_in(text), math.inf, width)
 
     def _notes_in(self, text: Text) -> dict[int, list[Note]]:
         notes = defaultdict(list)
@@ -89,7 +90,7 @@ def _within(room: int, sections: Sequence[Section]) -> Iterator[Section]:
             room -= section.portion.file.added + section.portion.file.removed or 1
 
 
-def _portion(text: Text, rows: Iterable[Line | Gap], notes: dict[int, list[Note]], room: int, width: int) -> Portion:
+def _portion(text: Text, rows: Iterable[Line | Gap], notes: dict[int, list[Note]], room: float, width: int) -> Portion:
     portion = Portion(text.file)
     for row in rows:
         if isinstance(row, Gap):

@@ -76,6 +76,11 @@ def index(request: SignedIn, pk: int, token: str, file: int) -> HttpResponse:
     return render(request, "runs/diff/index.html", context_of(reader) | listed)
 
 
+def total(request: SignedIn, pk: int, token: str) -> HttpResponse:
+    comparison = Comparison.named(run_for(request.user, pk), token)
+    return render(request, "components/stat.html", {"added": comparison.added, "removed": comparison.removed})
+
+
 def lines(request: SignedIn, pk: int, token: str, file: int) -> HttpResponse:
     """The changes from `at` on; with `until`, part of that gap; with `whole`, that one line at its full width."""
     reader = reader_for(request, pk, token)

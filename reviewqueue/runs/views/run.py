@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from briefs.library.deferrals import deferrals_of
 from reviewqueue.listing import runs_seen_by
 from reviewqueue.runs.screen import RunScreen
 from trident.accounts.models import User
@@ -40,7 +41,11 @@ def contract(request: SignedIn, pk: int, number: int = 0) -> HttpResponse:
     run = run_for(request.user, pk)
     version = get_object_or_404(run.contracts, number=number) if number else run.version
     versions = run.contracts.defer("body", "source").order_by("-number")
-    return page(request, RunScreen(pk, "contract"), version=version, versions=versions)
+    context: dict[str, object] = {"version": version, "versions": versions}
+    if version == run.version:  # A follow-up starts from the contract in force.
+        [(_, deferrals)] = deferrals_of([run])
+        context |= {"deferrals": deferrals, "may_write": run.project.permits(request.user, Role.AUTHOR)}
+    return page(request, RunScreen(pk, "contract"), **context)
 
 
 def try_it(request: SignedIn, pk: int) -> HttpResponse:
