@@ -11,8 +11,8 @@ from reviewqueue.runs import comments
 from trident import bells
 from trident.accounts.models import User
 from trident.errors import Conflict
-from trident.jobs.actions import decide
-from trident.jobs.models import Action, Decision
+from trident.jobs.actions import decide, leave_message, stop
+from trident.jobs.models import Action, Decision, Job
 
 
 @transaction.atomic
@@ -29,6 +29,19 @@ def settle(actor: User, decision: Decision, action: str, message: str) -> bool:
         return same and said and decision.state != Decision.State.WITHDRAWN
     if with_comments:
         comments.discard(actor, decision)
+    return True
+
+
+@transaction.atomic
+def give_up(actor: User, decision: Decision, message: str) -> bool:
+    """Stops the run only while this card is open. Returns whether the card has ended in a stop."""
+    job = Job.objects.select_for_update().get(pk=decision.job_id or 0)
+    decision.refresh_from_db()
+    if decision.state != Decision.State.OPEN:
+        return (decision.state, job.state) == (Decision.State.WITHDRAWN, Job.State.STOPPED)
+    if message:
+        leave_message(actor, job, message)
+    stop(actor, job)
     return True
 
 

@@ -8,15 +8,6 @@ const SILENCE = 25_000, RETRY = 8000, GRACE = 2000;
 let socket, reconnect;
 // By the wall clock, which goes on while a phone sleeps.
 let deadline = Date.now() + RETRY;
-let following = [];
-
-function tails() {
-  return [...document.querySelectorAll(".tail")];
-}
-
-function scrollToEnd(element) {
-  element.scrollTop = element.scrollHeight;
-}
 
 function isWatching() {
   return !document.hidden && root.dataset.socket !== "refused" && document.querySelector("[ws-connect]");
@@ -36,14 +27,9 @@ document.addEventListener("htmx:wsClose", ({ detail: { event } }) => {
   }
 });
 
-document.addEventListener("htmx:wsBeforeMessage", () => {
-  following = tails().filter((tail) => tail.scrollHeight - tail.scrollTop - tail.clientHeight < 24);
-});
-
 document.addEventListener("htmx:wsAfterMessage", () => {
   root.dataset.socket = "live";
   deadline = Date.now() + SILENCE;
-  following.forEach(scrollToEnd);
 });
 
 // Replacing a fragment with its like would lose a selection, or a click that has begun.
@@ -74,5 +60,3 @@ addEventListener("offline", wake);
 addEventListener("DOMContentLoaded", () => {
   htmx.config.wsReconnectDelay = (tries) => Math.min(500 * 2 ** tries, 5000);
 });
-
-tails().forEach(scrollToEnd);

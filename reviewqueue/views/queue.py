@@ -39,16 +39,28 @@ def card(request: SignedIn, pk: int) -> HttpResponse:
     form = DecisionForm(data, decision)
     if form.is_valid():
         with form.showing_refusal():
-            if actions.settle(request.user, decision, form.action, form.cleaned_data["message"]):
-                onward = _onward(request, decision)
-                lasts = settings.TRIDENT_UNDO_SECONDS + CONFIRM_SECONDS
-                onward.set_cookie(DECIDED, str(pk), max_age=lasts, httponly=True, samesite="Lax")
+            if onward := _act(request, form):
                 return onward
     if data is not None and decision.state == Decision.State.WITHDRAWN:
         successor = Decision.objects.filter(job=decision.job_id, state=Decision.State.OPEN).first()
         if successor:
             return _page(request, form.carried_to(successor), refusal="replaced")
     return _page(request, form, refusal="late" if data is not None and decision.state != Decision.State.OPEN else "")
+
+
+def _act(request: SignedIn, form: DecisionForm) -> HttpResponse | None:
+    """None if the card had closed already."""
+    decision, message = form.decision, form.cleaned_data["message"]
+    if (decision.kind, form.action) == (Decision.Kind.STUCK, "stop"):
+        if not actions.give_up(request.user, decision, message):
+            return None
+        messages.success(request, decision.job.title if decision.job else "", "stopped")
+        return _onward(request, decision)
+    if not actions.settle(request.user, decision, form.action, message):
+        return None
+    onward, lasts = _onward(request, decision), settings.TRIDENT_UNDO_SECONDS + CONFIRM_SECONDS
+    onward.set_cookie(DECIDED, str(decision.pk), max_age=lasts, httponly=True, samesite="Lax")
+    return onward
 
 
 def following(request: SignedIn, pk: int) -> HttpResponse:

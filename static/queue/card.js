@@ -1,4 +1,4 @@
-// The open card: keeping what is typed, sending a reply by key, and the time to undo.
+// The open card: keeping what is typed, sending a reply by key, guarding its buttons, and the time to undo.
 
 const REPLIES = "trident.reply.";
 const KEPT_MS = 7 * 24 * 3600 * 1000;
@@ -39,6 +39,20 @@ document.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat || event.isComposing) return;
   const button = event.target.matches("#card textarea") && event.target.form.querySelector("[data-sends-reply]");
   if (button && button.checkVisibility()) button.click();
+});
+
+// Reloading a refusal would send the decision again, and by then the card may have been reopened.
+const refused = document.querySelector("#card[data-refused]");
+if (refused) history.replaceState(null, "", refused.getAttribute("action"));
+
+// The banner of a pause moves the card, so its buttons ignore the pointer as they do on a new one.
+document.addEventListener("htmx:oobAfterSwap", ({ detail }) => {
+  if (detail.target.id !== "live-paused") return;
+  for (const button of document.querySelectorAll("#card button")) {
+    button.style.animation = "none";
+    button.getBoundingClientRect();
+    button.style.animation = "";
+  }
 });
 
 const toast = document.querySelector(".toast");

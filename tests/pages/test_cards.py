@@ -137,3 +137,23 @@ def test_everyone_may_try_a_change_and_a_maintainer_takes_it_over_and_hands_it_b
     taken = people.maintainer.get(at(merge_card)).text
     assert "maintainer has taken this over" in taken
     assert f"{run}/hand-back" in taken
+
+
+def test_stopping_from_a_stuck_card_keeps_the_message_and_opens_the_next_card(admin, new_run):
+    stuck, following = ask(new_run(), "stuck", cause="no_change", summary="It is stuck."), planned(new_run())
+    for _ in ("a tap", "its double"):
+        assert admin.post(at(stuck), {"action": "stop", "message": "Try the other parser"}).url == at(following)
+    stuck.job.refresh_from_db()
+    assert (stuck.job.state, stuck.job.messages.get().text) == ("stopped", "Try the other parser")
+    assert "Stopped “Record the work”" in " ".join(admin.get(at(following)).text.split())
+    assert admin.post(at(following), {"action": "stop"}).status_code == 422
+
+
+def test_a_stuck_card_that_someone_else_has_settled_stops_nothing(admin, people, new_run):
+    card = ask(new_run(), "stuck", cause="settings", summary="It is stuck.")
+    assert 'name="action" value="stop"' in admin.get(at(card)).text
+    people.maintainer.post(at(card), {"action": "retry"})
+    late = admin.post(at(card), {"action": "stop"})
+    assert (late.status_code, "maintainer has already settled" in late.text) == (409, True)
+    card.job.refresh_from_db()
+    assert card.job.state == "active"

@@ -202,3 +202,44 @@ def test_the_copied_command_checks_the_change_out(trident, repo, visit, tmp_path
     command = page.evaluate("() => navigator.clipboard.readText()")
     subprocess.run(command, shell=True, cwd=clone.path, env=ENV, check=True)
     assert clone.tip() == run["head"]
+
+
+def test_words_typed_beside_the_reply_box_snooze_nothing(plans, visit):
+    page = visit(plans[0])
+    page.keyboard.type("so what")
+    page.keyboard.press("Enter")
+    expect(page.locator("#snoozes")).to_be_visible()
+    expect(page.locator("[aria-busy]")).to_have_count(0)
+    page.reload()
+    expect(page.locator("[data-open-decisions]")).to_have_text("3")
+
+
+def test_reloading_a_refused_decision_does_not_send_it_again(trident, repo, visit):
+    run = trident.run(repo)
+    run.asks("plan")
+    page = visit(run)
+    page.route_web_socket("**/live/**", lambda socket: None)
+    follow(page, "Ready to build")
+    run.decide("plan", "park")
+    press(page, "Approve")
+    expect(page.get_by_text("That came too late")).to_be_visible()
+    run.resume()
+    assert page.reload().request.method == "GET"
+    assert run.open_decision()
+
+
+def test_a_button_that_has_just_appeared_or_moved_ignores_the_pointer(trident, repo, visit):
+    run = trident.run(repo, plan_gate="auto")
+    run.asks("merge")
+    page = visit(run)
+    take_over = page.get_by_role("button", name="Take over")
+    expect(take_over).to_have_css("pointer-events", "auto")
+    page.context.new_cdp_session(page).send("Animation.setPlaybackRate", {"playbackRate": 0})
+    try:
+        trident.api.put("/pause", json={"paused": True}).raise_for_status()
+        expect(page.get_by_text("has paused everything.").first).to_be_visible()
+        expect(take_over).to_have_css("pointer-events", "none", timeout=5000)
+    finally:
+        trident.api.put("/pause", json={"paused": False}).raise_for_status()
+    run.decide("merge", "park")
+    expect(page.get_by_role("button", name="Resume")).to_have_css("pointer-events", "none")

@@ -14,7 +14,6 @@ def asking(*questions):
     return {"plan": [{"if": "What people have said"}, {"result": {"questions": list(questions)}}]}
 
 
-@pytest.mark.long
 def test_the_first_run_link_leads_through_the_sample_to_a_merge_while_a_second_tab_watches(own_trident, new_page):
     page = new_page()
     create_the_admin(page, own_trident)
