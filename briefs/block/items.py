@@ -57,10 +57,11 @@ def read(section: Section, expected: int = 0) -> Listing:
     """`expected` is the highest gap that other items name. It settles a list that can be read in two ways."""
     part = section.label.part
     lines = [*_in_a_row(section.head), *section.body] if section.head.text else section.body
+    listing = Listing()
+    lines = _without_hints(lines, listing)
     filled = [line for line in lines if line.text]
     if len(filled) == 1 and not section.head.text and not _IDS[part].match(filled[0].text.removeprefix("- ")):
         lines = _in_a_row(filled[0])
-    listing = Listing()
     entries = [_entry(line, part) for line in _rows(lines, listing)]
     listed = [entry for entry in entries if entry.listed]
     if listed:
@@ -70,6 +71,19 @@ def read(section: Section, expected: int = 0) -> Listing:
     _settle_bare_ids(listing.entries)
     listing.entries = [entry for entry in listing.entries if entry.own_id is not None or entry.text]
     return listing
+
+
+def _without_hints(lines: list[Line], listing: Listing) -> list[Line]:
+    """An issue template's comments are no items. One that got no answer stays, to be found as a placeholder."""
+    rest = [line for line in lines if not _is_hint(line)]
+    if not any(line.text for line in rest):
+        return lines
+    listing.asides += [[line] for line in lines if _is_hint(line)]
+    return rest
+
+
+def _is_hint(line: Line) -> bool:
+    return not line.code and line.text.startswith("<!--") and line.text.partition("-->")[1:] == ("-->", "")
 
 
 def _entry(line: Line, part: Part) -> Entry:

@@ -49,7 +49,7 @@ class Label:
 def find(lines: list[Line]) -> list[Label]:
     labels: list[Label] = []
     for index, line in enumerate(lines):
-        if len(line.text) < 3 or line.code or line.text[0] == "\\":
+        if len(line.text) < 3 or line.code or line.text.lstrip().startswith("<!--") or line.text[0] == "\\":
             continue
         first = _leading(index, line)
         inner = list(_inner(index, line.text, first.end if first else 0))

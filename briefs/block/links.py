@@ -1,5 +1,6 @@
 """Gives items their ids, and links each fix and deferral to its gaps."""
 
+import re
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -7,6 +8,8 @@ from briefs.block import references
 from briefs.block.items import Entry
 from briefs.block.references import ALL, References, Span
 from briefs.block.report import Findings, Part
+
+_BARE_NUMBER = re.compile(r" \(#?([0-9]{1,3})\)\.?$")
 
 
 @dataclass
@@ -64,6 +67,7 @@ def link(gaps: list[Numbered], fixes: list[Numbered], deferrals: list[Numbered],
             mentioned = _ids(item.references.mentioned, known)
             item.gaps += tuple(gap for gap in mentioned if gap in open_gaps and gap not in item.gaps)
     if not fixes or any(fix.stated or fix.gaps for fix in fixes):
+        _link_by_number(gaps, fixes + deferrals)
         return
     deferred = {gap for item in deferrals for gap in item.gaps}
     rest = tuple(gap.id for gap in gaps if gap.id not in deferred)
@@ -73,6 +77,16 @@ def link(gaps: list[Numbered], fixes: list[Numbered], deferrals: list[Numbered],
         which = "every gap that is not deferred" if deferred else "all the gaps"
         message = f'No fix names a gap, so the fixes are taken to close {which}. Add "({rest[0]})" to say which.'
         findings.warn("assumed_links", fixes[0].line, message, part=Part.FIXES)
+
+
+def _link_by_number(gaps: list[Numbered], items: list[Numbered]) -> None:
+    """A closing "(3)" may be any count, so it links only a gap that would otherwise be an error."""
+    uncovered = {gap.id for gap in gaps} - {gap for item in items for gap in item.gaps}
+    for item in items:
+        number = None if item.stated else _BARE_NUMBER.search(item.text)
+        if number and (gap := f"G{number[1]}") in uncovered:
+            item.gaps += (gap,)
+            uncovered.remove(gap)
 
 
 def _ids(spans: list[Span], known: set[int]) -> tuple[str, ...]:

@@ -210,3 +210,17 @@ def test_other_scripts_pass_through_unchanged():
     assert [gap.text for gap in brief.gaps] == ["Счёт неточен", "円に小数がある"]
     assert (brief.fixes[0].text, brief.fixes[0].gaps) == ("税の後で丸める。", ("G1", "G2"))
     assert brief.out_of_scope == ()
+
+
+@pytest.mark.parametrize("hint", ["What should happen?", "Expected: one a line", "List them here"])
+def test_the_hints_of_an_issue_template_are_neither_labels_nor_items(hint):
+    brief = assert_is_the_brief(written(label=f"### {{}}\n\n<!-- {hint} -->\n"))
+    assert brief.as_text().count(f"<!-- {hint} -->") == len(LABELS)
+
+
+def test_a_bare_number_in_brackets_links_only_a_gap_that_nothing_else_covers():
+    brief = contract_from(written(fixes=["Retry (3) times (G1)", "Use the minor unit (2)"]).replace("(G3)", "(3)"))
+    assert [item.gaps for item in brief.fixes + brief.out_of_scope] == [("G1",), ("G2",), ("G3",)]
+    assert check(brief.as_text()).briefs == [brief]
+    brief = contract_from(written().replace("(G3)", "(G3)\n- More retries (2)"))
+    assert brief.out_of_scope[1].gaps == ()
