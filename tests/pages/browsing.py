@@ -3,6 +3,7 @@
 import itertools
 import subprocess
 import sys
+from functools import cache
 
 import pytest
 
@@ -13,12 +14,12 @@ AT_BOTH_WIDTHS = pytest.mark.parametrize(
 )
 QUIET = ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
 
-SET_PASSWORD = """\
+ADD_ACCOUNTS = """\
+from django.contrib.auth.hashers import make_password
 from trident.accounts.models import User
+password = make_password(sys.argv[1])
 for name in sys.argv[2:]:
-    user = User.objects.get_or_create(username=name)[0]
-    user.set_password(sys.argv[1])
-    user.save()
+    User.objects.create(username=name, password=password)
 """
 
 _numbers = itertools.count(1)
@@ -31,10 +32,18 @@ def in_django(instance, code, *arguments):
     subprocess.run([sys.executable, "-c", code, *arguments], env=env, check=True)
 
 
+@cache
+def _accounts(instance):
+    """Made ten at a time, since starting Django and hashing a password take a second."""
+    while True:
+        names = [f"person-{next(_numbers)}" for _ in range(10)]
+        in_django(instance, ADD_ACCOUNTS, PASSWORD, *names)
+        yield from names
+
+
 def member(instance, *projects, role="maintainer"):
     """The name of a new account, which can sign in and sees only these projects."""
-    name = f"{role}-{next(_numbers)}"
-    in_django(instance, SET_PASSWORD, PASSWORD, name)
+    name = next(_accounts(instance))
     for project in projects:
         set_role(instance, project, name, role)
     return name

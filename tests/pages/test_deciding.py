@@ -76,6 +76,7 @@ def test_two_people_settle_a_plan_and_a_merge_and_each_sees_what_the_other_did(t
     assert run.get("/receipt")["decisions"][-1]["by"] == one.name
 
 
+@pytest.mark.long
 @AT_BOTH_WIDTHS
 def test_a_card_that_is_replaced_while_the_socket_is_dead_cannot_be_approved(trident, repo, visit, viewport):
     run = trident.run(repo, plan_gate="auto")
@@ -192,6 +193,7 @@ def test_a_search_outlasts_live_changes_and_the_list_stays_still_under_a_finger(
     expect(page.get_by_role("searchbox")).to_have_value("ir")
 
 
+@pytest.mark.long
 def test_the_copied_command_checks_the_change_out(trident, repo, visit, tmp_path):
     clone = repo.clone(tmp_path / "clone")
     run = trident.run(repo, plan_gate="auto")
@@ -228,6 +230,7 @@ def test_reloading_a_refused_decision_does_not_send_it_again(trident, repo, visi
     assert run.open_decision()
 
 
+@pytest.mark.long
 def test_a_button_that_has_just_appeared_or_moved_ignores_the_pointer(trident, repo, visit):
     run = trident.run(repo, plan_gate="auto")
     run.asks("merge")
@@ -238,7 +241,7 @@ def test_a_button_that_has_just_appeared_or_moved_ignores_the_pointer(trident, r
     try:
         trident.api.put("/pause", json={"paused": True}).raise_for_status()
         expect(page.get_by_text("has paused everything.").first).to_be_visible()
-        expect(take_over).to_have_css("pointer-events", "none", timeout=5000)
+        expect(take_over).to_have_css("pointer-events", "none")
     finally:
         trident.api.put("/pause", json={"paused": False}).raise_for_status()
     run.decide("merge", "park")

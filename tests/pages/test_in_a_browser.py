@@ -5,13 +5,20 @@ from playwright.sync_api import expect
 
 from tests.pages.browsing import AT_BOTH_WIDTHS, PHONE, create_the_admin, fits, follow, member, press, sign_in
 from tests.pages.records import MARKUP
-from tests.support.instance import BRIEF, PYTHON, SCRIPTED_AGENT
+from tests.support.instance import BRIEF, PYTHON, SCRIPTED_AGENT, Instance
 from tests.support.repository import Repository
 
 
 def asking(*questions):
     """A planner that asks until a person has answered."""
     return {"plan": [{"if": "What people have said"}, {"result": {"questions": list(questions)}}]}
+
+
+@pytest.fixture
+def own_trident(tmp_path):
+    """A new server, whose runs go on soon after a decision."""
+    with Instance(tmp_path / "trident", {"TRIDENT_UNDO_SECONDS": "1"}) as instance:
+        yield instance
 
 
 def test_the_first_run_link_leads_through_the_sample_to_a_merge_while_a_second_tab_watches(own_trident, new_page):
@@ -101,6 +108,7 @@ def test_an_admin_adds_an_agent_and_a_project_and_pastes_a_brief(own_trident, ne
     assert repo.show("work.txt") == "round 1"
 
 
+@pytest.mark.long
 @AT_BOTH_WIDTHS
 def test_questions_and_a_stuck_run_are_settled_one_after_another(trident, new_page, repo, viewport):
     one = trident.run(repo, asking({"text": f"Which {MARKUP}?", "options": ["Tabs", "Spaces"]}))
