@@ -22,7 +22,7 @@ def submit(actor: User, brief: Brief, *, may_change_course: bool) -> Run:
     contract = contract_from(brief.text)
     with transaction.atomic():
         stored = Brief.objects.select_for_update().get(pk=brief.pk)
-        if stored.version != brief.version:
+        if (stored.version, stored.project_id) != (brief.version, brief.project_id):
             raise Conflict("Someone changed the brief just now. Read it, then submit again.")
         if stored.run and stored.run.contract != contract and not may_change_course:
             raise Conflict("This brief's run has started meanwhile. Submitting again changes its course.")

@@ -1,9 +1,9 @@
 // The ways out of the editor: submitting, and the menu. Each saves first.
 
 import { flush } from "./autosave.js";
-import { copy, packed, tell } from "./copy.js";
+import { copy, on, packed, tell } from "./copy.js";
 import { byId, onKey, placeBy } from "./page.js";
-import { csrfToken, post, telling } from "./server.js";
+import { csrfToken, post, refuse, telling } from "./server.js";
 
 const button = byId("submit"), menu = byId("menu");
 
@@ -24,7 +24,14 @@ const submit = telling(async () => {
   }
 });
 
-button.addEventListener("click", submit);
+// A press on a window in the background focuses it, which can bring in another tab's text before the release.
+let replaced = false;
+on("load", () => (replaced = true));
+button.addEventListener("pointerdown", () => (replaced = false));
+button.addEventListener("click", ({ detail: clicks }) => {
+  if (clicks && replaced) refuse("Someone changed the brief just now. Read it, then submit again.");
+  else submit();
+});
 onKey(document, ({ key, ctrlKey, metaKey, target }) => {
   return key === "Enter" && (ctrlKey || metaKey) && !target.closest("dialog, #asking, #drafting, #menu") && submit();
 });

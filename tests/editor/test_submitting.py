@@ -5,6 +5,7 @@ from briefs.models import Brief
 from tests.editor.tabs import FEES, Tab
 from tests.pages.records import planned
 from trident.pipeline.models import Run
+from trident.projects.actions import add_project
 from trident.projects.models import Agent
 
 
@@ -84,3 +85,14 @@ def test_overlap_names_another_open_brief_and_never_the_brief_itself(people):
     assert f"Open B-{pk}" in Tab(people.author).lint(FEES).text
     Brief.objects.update(archived=True)
     assert "overlaps" not in Tab(people.author).lint(FEES).text
+
+
+def test_a_run_starts_only_in_the_project_that_the_tab_shows(people, admin, repo):
+    add_project(admin.user, name="other", source=str(repo.path))
+    tab = Tab(admin)
+    tab.save(FEES)
+    other = Tab(admin, Brief.objects.get(), project="other")
+    other.save(FEES + "\nMore")
+    other.save(FEES)
+    assert "moved to other" in tab.send("submit", course="start").json().get("refused", "")
+    assert not Run.objects.exists()

@@ -83,6 +83,8 @@ def submit(request: SignedIn) -> HttpResponse:
     brief = saving.save(request.user, copy).brief
     if brief.text != copy.text and not brief.is_closed:
         raise Conflict("Someone else has changed this brief. Compare the two texts, then submit again.")
+    if brief.project.name != copy.project:
+        raise Conflict(f"This brief has been moved to {brief.project.name}. Reload the page, then submit again.")
     look_again(request.user, brief.project)
     run = submitting.submit(request.user, brief, may_change_course=request.POST.get("course") == "change")
     return JsonResponse({"run": reverse("run", args=[run.pk])})
