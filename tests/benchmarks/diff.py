@@ -46,7 +46,9 @@ def _browsing(folder):
 def _opened(page, url):
     """Seconds to the server's whole answer, and to the first paint."""
     page.goto(url)
-    return [milliseconds / 1000 for milliseconds in page.evaluate(TIMES)]
+    times = page.evaluate(TIMES)
+    page.wait_for_load_state("networkidle")  # Or what this page loads later would slow the next sample.
+    return [milliseconds / 1000 for milliseconds in times]
 
 
 def diff(folder):

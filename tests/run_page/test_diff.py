@@ -244,3 +244,15 @@ def test_a_rename_shows_its_lines_though_git_would_now_pair_it_otherwise(admin, 
     assert files.files_between(run.project.mirror, run.start, run.head)[0].is_renamed
     monkeypatch.setattr(files, "RENAMES", ("--no-renames",))
     assert added(whole(admin, f"/runs/{run.pk}/diff")) == ["line 21"]
+
+
+@pytest.mark.parametrize("content", [b"", b"run()\n", b"\0run()\n"])
+def test_a_submodule_that_becomes_a_file_shows_both(admin, run, repo, content):
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},a.py")
+    repo.git("commit", "-m", "A submodule")
+    start = repo.tip()
+    repo.git("rm", "--cached", "a.py")
+    commit_all(run, repo, start, {"a.py": content})
+    page = whole(admin, f"/runs/{run.pk}/diff")
+    assert [text for *_, text in rows(page, "removed")] == [f"Commit {'1' * 40}"]
+    assert added(page) == content.decode().replace("\0", "U+0000").splitlines()

@@ -49,3 +49,13 @@ def test_the_comparison_outlasts_being_opened_and_moves_on_with_the_next_commit(
         assert NOTICE not in admin.get(f"/decisions/{old_card.pk}/diff").text
         assert added(admin.get(f"/decisions/{card.pk}/diff?since").text) == [name]
     assert added(people.viewer.get(f"/decisions/{card.pk}/diff?since").text) == ["first", "b", "c"]
+
+
+def test_a_source_file_that_the_run_renamed_earlier_is_not_folded_as_generated(admin, seen, repo):
+    repo.git("mv", "a", "a.min.js")
+    repo.commit({"uv.lock": "1\n"})
+    take(seen, repo)
+    admin.get(f"/runs/{seen.pk}/diff")
+    repo.commit({"a.min.js": numbered(31), "uv.lock": "2\n"})
+    take(seen, repo)
+    assert open_files(admin.get(f"/runs/{seen.pk}/diff?since").text) == ["a.min.js"]

@@ -55,7 +55,13 @@ class Comparison:
 
     @cached_property
     def generated(self) -> frozenset[int]:
-        return generated_between(self.mirror, self.old, self.new, self.run.policy)
+        numbers = generated_between(self.mirror, self.old, self.new, self.run.policy)
+        if not (numbers and self.is_since):
+            return numbers
+        # The old side is the run's own work too, which may have given a source file its name.
+        whole = Comparison(self.run, self.run.start, self.new)
+        paths = {whole.file(number).path for number in whole.generated}
+        return frozenset(number for number in numbers if self.file(number).path in paths)
 
     @property
     def is_quick_to_total(self) -> bool:

@@ -136,8 +136,13 @@ def _compare(mirror: Mirror, command: str, *arguments: str) -> Edits:
 
 
 def _edits_between_blobs(mirror: Mirror, file: File, *options: str) -> Sequence[Edit] | None:
-    empty = mirror.run("hash-object", "-w", "--stdin", stdin=b"").stdout.decode().strip()
-    [edits] = _compare(mirror, "diff", *options, file.old.blob or empty, file.new.blob or empty).values()
+    def stored(side: Side) -> str:
+        if side.blob and side.mode != SUBMODULE:
+            return side.blob
+        content = contents_of(mirror, [side])[side.blob]
+        return mirror.run("hash-object", "-w", "--stdin", stdin=content).stdout.decode().strip()
+
+    [edits] = _compare(mirror, "diff", *options, stored(file.old), stored(file.new)).values()
     return edits
 
 
