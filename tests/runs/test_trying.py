@@ -39,9 +39,11 @@ def test_one_command_fetches_a_stuck_runs_unpushed_work_and_nothing_else(trident
     assert "fetching only" in shell(f"git push {url} HEAD", repo).stderr
     assert "not valid" in shell(f"git ls-remote {url.replace(f'/{run.id}-', f'/{run.id + 1}-')}", repo).stderr
 
+    run.decide("stuck", "retry")
+    run.asks("stuck")
+    assert (shell(command, repo).returncode, repo.show("work.txt")) == (0, "round 1\nround 2")
     mine = repo.commit({"mine.txt": "x\n"})
-    repo.git("switch", "main")
-    assert shell(command, repo).returncode != 0
+    shell(command, repo)
     assert repo.tip(run["branch"]) == mine
 
 
@@ -58,7 +60,7 @@ def test_the_command_stops_working_when_its_person_loses_the_project(trident, re
 def test_what_checks_leave_is_served_without_scripts_and_never_through_a_link(own_trident, origin, tmp_path):
     (tmp_path / "secret").write_text("planted-secret")
     leave = (
-        f"mkdir out; {PNG} > out/a.png; echo '<script>1</script>' | tee out/b.html > out/c.png; mkfifo out/pipe;"
+        f"mkdir out; {PNG} > out/a.png; echo '<script>1</script>' | tee out/b.html > $'out/c.png\\n'; mkfifo out/pipe;"
         f" ln -s {tmp_path}/secret out/link; ln -s {tmp_path} out/folder; truncate -s 11M out/huge"
     )
     run = own_trident.run(origin, checks={"shots": leave, "later": "true"}, artifacts="out", plan_gate="auto")

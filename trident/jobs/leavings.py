@@ -1,6 +1,7 @@
 """The screenshots and reports that checks leave in a declared folder."""
 
 import os
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -22,6 +23,7 @@ def gather(attempt: Attempt, tree: Path) -> tuple[list[Artifact], str]:
         if len(kept) < MAX_FILES and (size := path.stat().st_size) <= min(MAX_FILE, room):
             content, room = path.read_bytes(), room - size
             name = os.fsencode(path.relative_to(tree.resolve() / attempt.artifacts_folder)).decode(errors="replace")
+            name = re.sub(r"[\x00-\x1f\x7f]", "\ufffd", name)
             image_type = kind if (kind := filetype.guess_mime(content)) in IMAGES else ""
             kept.append(Artifact(attempt=attempt, name=name, size=size, image_type=image_type, content=content))
     left_out = len(found) - len(kept)

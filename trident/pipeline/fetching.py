@@ -20,13 +20,15 @@ SIGNER = signing.Signer(salt="trident.fetching", sep=".")
 
 
 def checkout_command(request: HttpRequest, run: Run, user: User | None = None) -> str:
-    """Its address is good for this person and this run, for one to two hours. It overwrites no local commit."""
+    """Its address is good for this person and this run, for one to two hours. Run again, it brings the branch up to
+    date, and it never overwrites a local commit."""
     if run.head == run.start:
         return ""
     key = SIGNER.sign(f"{run.pk}-{(user or request.user).pk}-{int(time.time() // HOUR) + 2}")
     url = request.build_absolute_uri(reverse("fetch", args=[key, "info/refs"])).removesuffix("/info/refs")
-    fetch = shlex.join(["git", "fetch", url, f"{run.branch}:{run.branch}"])
-    return f"{fetch} && {shlex.join(['git', 'switch', run.branch])}"
+    branch = shlex.quote(run.branch)
+    switch = f"(git switch {branch} 2>/dev/null || git switch -c {branch} FETCH_HEAD)"
+    return f"git fetch {shlex.quote(url)} {branch} && {switch} && git merge --ff-only FETCH_HEAD"
 
 
 @login_not_required
