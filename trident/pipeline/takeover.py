@@ -5,6 +5,7 @@ from contextlib import suppress
 from django.db import transaction
 from django.db.models import QuerySet
 
+from trident.accounts.actions import OPERATOR
 from trident.accounts.models import User
 from trident.errors import Conflict
 from trident.jobs.actions import require_unfinished, start_afresh
@@ -15,6 +16,7 @@ from trident.pipeline.branches import look, take_in
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import AFTER_THE_PLAN
+from trident.projects.actions import refresh_tip
 from trident.projects.models import Project, Role
 from trident.remotes.remote import RemoteError
 
@@ -52,16 +54,18 @@ def pushed_work(run: Run) -> Result | None:
 
 
 def watched() -> QuerySet[Run]:
-    """The runs whose open card a push would replace."""
-    waiting = Decision.objects.filter(state=Decision.State.OPEN).values("job")
-    return Run.objects.filter(pk__in=waiting, step__in=AFTER_THE_PLAN).exclude(checkouts__unsaved=True)
+    """The runs with an open card, which a push may replace or make out of date."""
+    return Run.objects.filter(pk__in=Decision.objects.filter(state=Decision.State.OPEN).values("job"))
 
 
 def watch(project_id: int) -> None:
     """A background task: one look at the remote for all of a project's waiting runs."""
-    runs = list(watched().filter(project=project_id))
+    project = Project.objects.get(pk=project_id)
+    runs = list(watched().filter(project=project, step__in=AFTER_THE_PLAN).exclude(checkouts__unsaved=True))
     with suppress(RemoteError):  # The next look may work, and landing reads the branch for itself.
-        _, tips = Project.objects.get(pk=project_id).remote.survey()
+        _, tips = project.remote.survey()
+        if tips.get(project.base, project.tip) != project.tip:
+            refresh_tip(OPERATOR, project)  # Cards compare a quoted spec with it.
         for run in runs:
             if tips.get(run.branch, run.pushed) != run.pushed:
                 with suppress(Stale), change(run, "pushed", look_again=True):
