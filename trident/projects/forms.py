@@ -81,6 +81,7 @@ class SettingsForm(CommandsForm):
     GATES = [("", "A person decides"), ("auto", "Automatic")]
 
     test_one = _lines()
+    artifacts = forms.CharField(required=False)
     planner = forms.ChoiceField(required=False)
     builder = forms.ChoiceField(required=False)
     reviewers = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
