@@ -2,6 +2,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Annotated, Any
 
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import Field
@@ -126,6 +127,7 @@ def _after(action: Callable[[User, Run], None], request: HttpRequest) -> dict[st
 
 
 def _run(run: Run) -> dict[str, Any]:
+    prefetch_related_objects([run], "holds")
     return {
         "id": run.pk,
         "project": run.project.name,

@@ -8,6 +8,6 @@ import tempfile
 os.environ["TRIDENT_HOME"] = tempfile.mkdtemp(prefix="trident-test-")
 atexit.register(shutil.rmtree, os.environ["TRIDENT_HOME"], ignore_errors=True)
 
-from trident.settings import *  # noqa: F403
+from trident.settings import *  # noqa: E402, F403
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -106,6 +106,7 @@ DATABASES = {
             # A deferred transaction that reads and then writes fails at once when another writer is active.
             "transaction_mode": "IMMEDIATE",
             "timeout": 20,
+            "cached_statements": 1024,
             "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL",
         },
     }

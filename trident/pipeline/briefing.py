@@ -1,7 +1,7 @@
 """What each agent is told about a run."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, partial
+from functools import cache
 from operator import itemgetter
 from pathlib import PurePosixPath
 from typing import Any
@@ -25,8 +25,9 @@ def order(
     run: Run, role: str, agent: Agent, schema: type[BaseModel], key: str, facts: Callable[[], Mapping[str, object]]
 ) -> AgentOrder:
     """`facts` fill the role's template, and are gathered only if the agent is really started."""
-    assert run.version is not None
-    images = cache(partial(files_of, run.version.attachments.all()))
+    version = run.version
+    assert version is not None
+    images = cache(lambda: files_of(version.attachments.all()))
     return AgentOrder(
         key=key,
         role=role,

@@ -141,15 +141,11 @@ class Run(Job):
         """One word for people and scripts: stopped, parked, stuck, taken, or else the step."""
         if self.state != Job.State.ACTIVE:
             return self.state if self.state == Job.State.STOPPED else self.step
-        pending = self.decisions.filter(state__in=Decision.PENDING).values_list("state", "kind").first()
-        match pending:
-            case (Decision.State.PARKED, _):
-                return "parked"
-            case (_, Decision.Kind.STUCK):
-                return "stuck"
-            case None if self.holds.filter(kind=Hold.Kind.TAKEN).exists():
-                return "taken"
-        return self.step
+        holds = {hold.kind for hold in self.holds.all()}
+        stuck = {"state": Decision.State.OPEN, "kind": Decision.Kind.STUCK}
+        if Hold.Kind.DECISION in holds and self.decisions.filter(**stuck).exists():
+            return "stuck"
+        return next(iter(holds & {Hold.Kind.PARKED, Hold.Kind.TAKEN}), self.step)
 
     @property
     def step_label(self) -> str:
@@ -161,7 +157,8 @@ class Run(Job):
 
 
 def _last_turn(rows: "models.QuerySet[E]") -> list[E]:
-    return list(rows.filter(turn=models.Subquery(rows.order_by("-turn").values("turn")[:1])))
+    turn = rows.prefetch_related(None).values_list("turn", flat=True).last()
+    return [] if turn is None else list(rows.filter(turn=turn))
 
 
 class Submission(models.Model):
