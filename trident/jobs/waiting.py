@@ -38,7 +38,7 @@ def ask(job: Job, kind: Decision.Kind, subject: Mapping[str, object], *, approve
         # A yes holds only for what was shown. A no holds whatever has changed since.
         if decision.subject == subject or decision.action == Action.REQUEST_CHANGES:
             return decision
-    if settled or not approved_by_policy_of:
+    if settled or job.outsider or not approved_by_policy_of:
         _open(job, kind, subject)
         raise NotYet
     with change(job, "decided", {"kind": kind, "action": Action.APPROVE, "automatic": True}):

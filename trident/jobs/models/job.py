@@ -35,6 +35,8 @@ class Job(models.Model):
     title = models.TextField()
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
+    # Its text came from someone who cannot write to the project.
+    outsider = models.BooleanField(default=False)
     step = models.CharField(max_length=40)
     # Grows with every change. A writer that read an older epoch is refused.
     epoch = models.PositiveIntegerField(default=0)
@@ -59,6 +61,11 @@ class Job(models.Model):
     def unblocks(self) -> int:
         """How much work waits on a decision of this job."""
         return 1
+
+    @property
+    def is_unvetted(self) -> bool:
+        """It reads an outsider's text that no person has approved, so it gets no sign-in, secret or host."""
+        return self.outsider and not self.decisions.filter(kind="plan", action="approve", automatic=False).exists()
 
     def wants(self, attempt: "Attempt") -> bool:
         return self.state == self.State.ACTIVE and attempt.turn == self.turn

@@ -1,5 +1,7 @@
+"""A run, its contract and its plan."""
+
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from django.db import models
 
@@ -9,6 +11,10 @@ from trident.pipeline.contract import Contract
 from trident.pipeline.table import Step
 from trident.projects.models import Project
 from trident.projects.settings import Policy
+
+if TYPE_CHECKING:
+    from trident.pipeline.models.checks import CheckResult
+    from trident.pipeline.models.reviews import Review
 
 E = TypeVar("E", bound="Evidence")
 
@@ -199,44 +205,6 @@ class Plan(Evidence):
     @cached_property
     def content(self) -> PlanResult:
         return PlanResult.model_validate(self.body)
-
-
-class CheckResult(Evidence):
-    name = models.CharField(max_length=200)
-    command = models.TextField()
-    # A digest of the tree, the set-up and all the checks. A pass holds for every commit with the same one.
-    inputs = models.CharField(max_length=64)
-    passed = models.BooleanField()
-
-
-class Review(Evidence):
-    reviewer = models.CharField(max_length=200)
-    vendor = models.CharField(max_length=80)
-    summary = models.TextField(blank=True)
-    # One {"id", "met", "evidence"} for each fix.
-    rulings = models.JSONField()
-    passed = models.BooleanField()
-
-    @property
-    def objections(self) -> list[str]:
-        unmet = [f"{ruling['id']} is not met: {ruling['evidence']}" for ruling in self.rulings if not ruling["met"]]
-        return unmet + [str(finding) for finding in self.findings.all() if finding.blocks]
-
-
-class Finding(models.Model):
-    review = models.ForeignKey(Review, models.CASCADE, related_name="findings")
-    kind = models.CharField(max_length=20)
-    file = models.TextField(blank=True)
-    line = models.BigIntegerField(null=True)
-    text = models.TextField()
-    blocks = models.BooleanField()
-
-    class Meta:
-        ordering = ["pk"]
-
-    def __str__(self) -> str:
-        place = f" at {self.file}{f':{self.line}' if self.line else ''}" if self.file else ""
-        return f"{self.kind}{place}: {self.text}"
 
 
 class Receipt(models.Model):

@@ -1,0 +1,15 @@
+from trident.pipeline.models.checks import CheckResult
+from trident.pipeline.models.reviews import Finding, Review
+from trident.pipeline.models.run import Attachment, ContractVersion, Plan, Receipt, Run, Submission
+
+__all__ = [
+    "Attachment",
+    "CheckResult",
+    "ContractVersion",
+    "Finding",
+    "Plan",
+    "Receipt",
+    "Review",
+    "Run",
+    "Submission",
+]
