@@ -10,7 +10,8 @@ from pydantic import Field
 from trident.accounts.models import User
 from trident.http import ADMIN, Bearer, Body, granted
 from trident.jobs import actions, pausing
-from trident.jobs.models import Decision
+from trident.jobs.models import Decision, Job
+from trident.jobs.obstacles import waiting_for
 from trident.pipeline import takeover
 from trident.pipeline.actions import revert_run
 from trident.pipeline.fetching import checkout_command
@@ -24,6 +25,7 @@ PAGE = 500
 router = Router()
 RUN = Bearer(run_for)
 RUN_TO_CHANGE = Bearer(partial(run_for, role=Role.MAINTAINER))
+DECISION = Bearer(partial(decision_for, role=Role.MAINTAINER))
 
 
 class DecisionBody(Body):
@@ -109,15 +111,24 @@ def attempts(request: HttpRequest, pk: int) -> dict[str, Any]:
 @router.get("/decisions")
 def list_decisions(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
     actor, _ = granted(request)
-    found = list(Decision.objects.visible_to(actor).in_queue()[page.offset : page.offset + PAGE + 1])
+    found = list(
+        Decision.objects.visible_to(actor).in_queue().select_related("job")[page.offset : page.offset + PAGE + 1]
+    )
     more = page.offset + PAGE if len(found) > PAGE else None
-    return {"items": [_decision(decision) for decision in found[:PAGE]], "next_offset": more}
+    return {"items": [_decision(actor, decision) for decision in found[:PAGE]], "next_offset": more}
 
 
-@router.post("/decisions/{int:pk}", auth=Bearer(partial(decision_for, role=Role.MAINTAINER)))
+@router.post("/decisions/{int:pk}", auth=DECISION)
 def decide(request: HttpRequest, pk: int, body: DecisionBody) -> dict[str, Any]:
     actor, decision = granted(request)
-    return _decision(actions.decide(actor, decision, body.action, body.message or ""))
+    return _decision(actor, actions.decide(actor, decision, body.action, body.message or ""))
+
+
+@router.post("/decisions/{int:pk}/resume", auth=DECISION)
+def resume_decision(request: HttpRequest, pk: int) -> dict[str, Any]:
+    actor, decision = granted(request)
+    actions.unpark(actor, decision)
+    return _decision(actor, decision_for(actor, pk))
 
 
 def _after(action: Callable[[User, Run], None], request: HttpRequest) -> dict[str, Any]:
@@ -142,10 +153,14 @@ def _run(run: Run) -> dict[str, Any]:
     }
 
 
-def _decision(decision: Decision) -> dict[str, Any]:
+def _decision(actor: User, decision: Decision) -> dict[str, Any]:
+    job = decision.job
+    assert job is not None
     return {
         "id": decision.pk,
-        "run": decision.job_id,
+        "run": job.pk if job.kind == Job.RUN else None,
+        "title": job.title,
+        "waiting": [each.pk for each in waiting_for(actor, job) if each.kind == Job.RUN],
         "kind": decision.kind,
         "state": decision.state,
         "actions": decision.offers,

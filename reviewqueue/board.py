@@ -8,7 +8,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from django.db.models import Exists, OuterRef, Subquery, TextField
+from django.db.models import Exists, OuterRef, QuerySet, Subquery, TextField
 from django.db.models.functions import Cast
 from django.utils import timezone
 
@@ -53,6 +53,11 @@ def _ranked(rows: Iterable[tuple[Any, ...]]) -> list[Item]:
     return [Item(rank, *row) for rank, row in enumerate(rows)]
 
 
+def _shelved(decisions: QuerySet[Decision]) -> Shelf:
+    fields = ("pk", "project", "job", "job__title", "kind", Cast("job__changed", TextField()), "unblocks")
+    return Shelf(_ranked(decisions.values_list(*fields)))
+
+
 class Board:
     def __init__(self, cards: Collection[int] = ()) -> None:
         """`cards` are the decisions that pages have open."""
@@ -60,8 +65,12 @@ class Board:
 
     @cached_property
     def decisions(self) -> Shelf:
-        fields = ("pk", "project", "job", "job__title", "kind", Cast("job__changed", TextField()), "unblocks")
-        return Shelf(_ranked(Decision.objects.in_queue().values_list(*fields)))
+        return _shelved(Decision.objects.in_queue())
+
+    @cached_property
+    def set_aside(self) -> Shelf:
+        """The parked decisions that have no run to be listed by."""
+        return _shelved(Decision.objects.filter(state=Decision.State.PARKED).exclude(job__kind=Job.RUN))
 
     @cached_property
     def open(self) -> dict[int, Item]:

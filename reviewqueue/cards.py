@@ -9,13 +9,16 @@ from django.utils import timezone
 from briefs.editor.pins import changed_quotes
 from reviewqueue.evidence import evidence_of
 from reviewqueue.listing import runs_seen_by
-from reviewqueue.runs.timeline import entries_of
+from reviewqueue.runs.timeline import Entry, entries_of
+from trident.accounts.models import User
 from trident.accounts.views import SignedIn
-from trident.jobs.models import Decision, Hold
+from trident.jobs.models import Attempt, Decision, Hold, Job
+from trident.jobs.obstacles import waiting_for
 from trident.pipeline.artifacts import artifacts_of
 from trident.pipeline.contract import Contract
 from trident.pipeline.fetching import checkout_command
 from trident.pipeline.models import ContractVersion, Run
+from trident.projects.models import Project
 
 Facts = dict[str, object]
 
@@ -31,20 +34,38 @@ FOR_ADMINS = ("agents", "settings")
 
 
 def facts_of(request: SignedIn, decision: Decision) -> Facts:
-    """The context of templates/cards/KIND.html."""
-    run = runs_seen_by(request.user).select_related("version").get(pk=decision.job_id or 0)
-    earlier = run.decisions.filter(pk__lt=decision.pk).order_by("-pk").values_list("pk", "state")
-    way = WAYS_ON.get(decision.subject.get("cause", ""), "retry")
-    return {
+    """The context of templates/cards/KIND.html. Any job may ask a question or be stuck; only a run has `run`."""
+    job, cause = decision.job, decision.subject.get("cause", "other")
+    assert job is not None
+    earlier = job.decisions.filter(pk__lt=decision.pk).order_by("-pk").values_list("pk", "state")
+    way = WAYS_ON.get(cause, "retry")
+    facts: Facts = {
         "decision": decision,
-        "run": run,
+        "job": job,
         "replaces": [pk for pk, _ in takewhile(lambda each: each[1] == Decision.State.WITHDRAWN, earlier)],
         "snooze": decision.snoozes.filter(user=request.user, until__gt=timezone.now()).first(),
+        "way": "retry" if way in FOR_ADMINS and not request.user.is_admin else way,
+        "cause_templates": [f"cards/causes/{cause}.html", "cards/causes/other.html"],
+        "waiting": waiting_for(request.user, job),
+        "tried": _tried(request.user, decision, job) if decision.kind == Decision.Kind.STUCK else [],
+    }
+    if job.kind != Job.RUN:
+        return facts
+    run = runs_seen_by(request.user).select_related("version").get(pk=job.pk)
+    return facts | {
+        "run": run,
         "taken": next((hold for hold in run.holds.all() if hold.kind == Hold.Kind.TAKEN), None),
         "command": checkout_command(request, run),
-        "way": "retry" if way in FOR_ADMINS and not request.user.is_admin else way,
         **KINDS[decision.kind](decision, run),
     }
+
+
+def _tried(actor: User, decision: Decision, job: Job) -> list[Entry]:
+    """The attempts that the subject names, or else those of the last round."""
+    if named := decision.subject.get("attempts"):
+        return entries_of(Attempt.objects.filter(pk__in=named, job__project__in=Project.objects.visible_to(actor)))
+    earlier = job.attempts.filter(created__lte=decision.created)
+    return entries_of(earlier.filter(round=earlier.order_by("-pk").values("round")[:1]))
 
 
 def _brief(run: Run, version: ContractVersion | None) -> Facts:
@@ -98,13 +119,7 @@ def _merge(decision: Decision, run: Run) -> Facts:
 
 
 def _stuck(decision: Decision, run: Run) -> Facts:
-    """What was tried is the attempts that the subject names, or else those of the last round."""
-    earlier = run.attempts.filter(created__lte=decision.created)
-    if named := decision.subject.get("attempts"):
-        tried = earlier.filter(pk__in=named)
-    else:
-        tried = earlier.filter(round=earlier.order_by("-pk").values("round")[:1])
-    return {"tried": entries_of(tried), "artifacts": artifacts_of(run) if decision.state in Decision.PENDING else []}
+    return {"artifacts": artifacts_of(run) if decision.state in Decision.PENDING else []}
 
 
 KINDS: dict[str, Callable[[Decision, Run], Facts]] = {

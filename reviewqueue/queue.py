@@ -37,12 +37,14 @@ class Queue:
     def decisions(self) -> dict[str, list[Item]]:
         shelf, (_, sees, maintains, snoozed) = self.board.decisions, self.viewer
         mine, others = self._from(shelf, maintains), self._matching(shelf.of(sees - maintains))
+        aside = self._from(self.board.set_aside, sees)
         if not snoozed:
-            return {"mine": mine, "others": others, "snoozed": []}
+            return {"mine": mine, "others": others, "snoozed": [], "aside": aside}
         return {
             "mine": [item for item in mine if item.pk not in snoozed],
             "others": [item for item in others if item.pk not in snoozed],
             "snoozed": [item for item in mine + others if item.pk in snoozed],
+            "aside": aside,
         }
 
     @cached_property

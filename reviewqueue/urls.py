@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from reviewqueue.views import pausing, queue, start
+from reviewqueue.views import logs, pausing, queue, start
 from trident.jobs.pausing import pause, unpause
 
 urlpatterns = [
@@ -8,7 +8,9 @@ urlpatterns = [
     path("decisions/<int:pk>", queue.card, name="card"),
     path("decisions/<int:pk>/next", queue.following, name="next_card"),
     path("decisions/<int:pk>/undo", queue.undo, name="undo"),
+    path("decisions/<int:pk>/resume", queue.unpark, name="unpark"),
     path("decisions/<int:pk>/snooze", queue.snooze, name="snooze"),
+    path("attempts/<int:pk>/log", logs.log, name="log"),
     path("pause", pausing.switch, {"action": pause}, name="pause"),
     path("unpause", pausing.switch, {"action": unpause}, name="unpause"),
     path("start", start.start, name="start"),

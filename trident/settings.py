@@ -17,7 +17,11 @@ TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
 # Seconds in which a decision made on a page can be undone.
 TRIDENT_UNDO_SECONDS: int = env.int("TRIDENT_UNDO_SECONDS", default=6)
-TRIDENT_JOB_KINDS = {"run": "trident.pipeline.kind.RUN", "draft": "briefs.drafting.DRAFT"}
+TRIDENT_JOB_KINDS = {
+    "run": "trident.pipeline.kind.RUN",
+    "obstacle": "trident.jobs.advance.OBSTACLE",
+    "draft": "briefs.drafting.DRAFT",
+}
 # The processes that `trident serve` keeps running beside the web server; see trident.worker.launcher.Service.
 TRIDENT_SERVICES = {
     "cluster": "trident.worker.cluster.run_cluster",

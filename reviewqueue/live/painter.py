@@ -60,7 +60,6 @@ class Painter:
             "queue",
             "standing",
             card=card,
-            job=decision.job_id,
             why=why_closed(decision),
             message=decision.message[: MAX_QUOTED + 1],
             may_resume=decision.state == Decision.State.PARKED and viewer.may_decide(decision.project_id),

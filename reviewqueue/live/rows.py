@@ -20,7 +20,7 @@ from trident.jobs.models import Decision
 from trident.pipeline.models import Run
 
 MAX_DECISIONS, MAX_RUNS = 50, 20
-ORDER = ["mine", "others", "active", "snoozed", "parked", "stopped", "finished"]
+ORDER = ["mine", "others", "active", "snoozed", "aside", "parked", "stopped", "finished"]
 
 
 class Piece(NamedTuple):

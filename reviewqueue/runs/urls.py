@@ -17,7 +17,6 @@ of_a_diff = [
 ]
 of_a_run: list[URLPattern | URLResolver] = [
     path("attempts/<int:attempt>", run.run, name="attempt"),
-    path("attempts/<int:attempt>/log", run.log, name="attempt_log"),
     path("diff", diff.run_diff, name="diff"),
     path("diff/<str:token>/", include(of_a_diff)),
     path("contract", run.contract, name="contract"),

@@ -18,7 +18,7 @@ from reviewqueue.queue import Filters, Queue
 from reviewqueue.viewers import viewer_of
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.errors import Conflict
-from trident.jobs.actions import undo as reopen
+from trident.jobs import actions as job_actions
 from trident.jobs.models import Decision
 from trident.pipeline.lookup import decision_for
 from trident.projects.models import Role
@@ -70,9 +70,15 @@ def following(request: SignedIn, pk: int) -> HttpResponse:
 @require_POST
 def undo(request: SignedIn, pk: int) -> HttpResponse:
     try:
-        reopen(request.user, decision_for(request.user, pk, Role.MAINTAINER))
+        job_actions.undo(request.user, decision_for(request.user, pk, Role.MAINTAINER))
     except Conflict as error:
         messages.error(request, str(error))
+    return _to(request, pk)
+
+
+@require_POST
+def unpark(request: SignedIn, pk: int) -> HttpResponse:
+    job_actions.unpark(request.user, decision_for(request.user, pk, Role.MAINTAINER))
     return _to(request, pk)
 
 

@@ -174,9 +174,9 @@ class Run:
         return [each for each in self.get("/attempts")["items"] if not roles or each["role"] in roles]
 
     def open_decision(self):
-        return next(
-            (each for each in self.instance.api.get("/decisions").json()["items"] if each["run"] == self.id), None
-        )
+        """Its own, or that of the obstacle that it waits behind."""
+        decisions = self.instance.api.get("/decisions").json()["items"]
+        return next((each for each in decisions if self.id in [each["run"], *each["waiting"]]), None)
 
     def settles(self):
         """Waits until the run has merged or asks, and returns its decision, if any."""

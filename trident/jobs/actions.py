@@ -9,9 +9,9 @@ from django.utils import timezone
 from trident.accounts.models import User
 from trident.agents.text import storable
 from trident.errors import Conflict
-from trident.jobs.models import Action, Attempt, Decision, Hold, Job
+from trident.jobs.models import Action, Decision, Hold, Job
 from trident.jobs.state import announce, change
-from trident.jobs.waiting import WAITING_FOR, set_hold, withdraw
+from trident.jobs.waiting import WAITING_FOR, set_hold, start_afresh, withdraw
 from trident.projects.models import Role
 
 MAX_MESSAGE = 20_000
@@ -74,7 +74,7 @@ def why_closed(decision: Decision) -> str:
         case Decision.State.SETTLED:
             return f"{decision.decided_by} has already settled this decision ({decision.action.replace('_', ' ')})."
         case Decision.State.PARKED:
-            return f"{decision.decided_by} has parked this decision. Resume the run to decide it."
+            return f"{decision.decided_by} has parked this decision. Resume it to decide."
     return "This decision was withdrawn, because the run was stopped or has changed."
 
 
@@ -85,6 +85,8 @@ def stop(actor: User, job: Job) -> None:
     if job.state == Job.State.STOPPED:
         return
     require_unfinished(job)
+    if job.kind == Job.OBSTACLE:
+        raise Conflict("Other work waits for this, so it can be retried or parked, but not stopped.")
     with change(job, "stopped", actor=actor.username, state=Job.State.STOPPED):
         withdraw(job)
         job.holds.all().delete()
@@ -104,6 +106,13 @@ def resume(actor: User, job: Job) -> None:
                 job.messages.create(text=parked.message, written_by=parked.decided_by)
             parked.message = ""
             _reopen(job, parked)
+
+
+@transaction.atomic
+def unpark(actor: User, decision: Decision) -> None:
+    job, decision = _current_decision(actor, decision)
+    if decision.state == Decision.State.PARKED:
+        resume(actor, job)
 
 
 def require_unfinished(job: Job) -> None:
@@ -139,8 +148,3 @@ def _current(actor: User, job_id: int) -> Job:
     own = job.kind != Job.RUN and job.author_id == actor.pk
     job.project.require(actor, Role.AUTHOR if own else Role.MAINTAINER)
     return job
-
-
-def start_afresh(job: Job) -> None:
-    job.holds.all().delete()
-    job.attempts.filter(state=Attempt.State.BROKEN).update(forgiven=True)

@@ -14,12 +14,13 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from trident.agents.text import storable
+from trident.jobs import obstacles
 from trident.jobs.collect import collect
 from trident.jobs.launch import no_room_for
-from trident.jobs.models import Attempt, Checkout, Hold, Job
+from trident.jobs.models import Attempt, Checkout, Hold, Job, Obstacle
 from trident.jobs.pausing import paused_by
 from trident.jobs.state import Stale, advancing, change, wake
-from trident.jobs.waiting import NotYet, Stuck, ask_for_help, next_try, set_hold
+from trident.jobs.waiting import NotYet, Stuck, next_try, set_hold
 from trident.locks import locked
 from trident.remotes.remote import Busy, Refused, RemoteError
 from trident.vcs.git import GitError
@@ -36,7 +37,10 @@ class JobKind(Generic[J]):
     load: Callable[[int], J]
     # Changes the job, or raises NotYet or Stuck.
     take_step: Callable[[J], None]
-    give_up: Callable[[J, Stuck], None] = ask_for_help
+    give_up: Callable[[J, Stuck], None] = obstacles.get_help
+
+
+OBSTACLE = JobKind[Obstacle](load=lambda pk: Obstacle.objects.get(pk=pk), take_step=obstacles.take_step)
 
 
 def advance(job_id: int) -> None:

@@ -7,7 +7,7 @@ from typing import NoReturn
 from django.conf import settings
 from django.utils import timezone
 
-from trident.jobs.models import Action, Decision, Hold, Job
+from trident.jobs.models import Action, Attempt, Decision, Hold, Job
 from trident.jobs.state import change
 
 
@@ -75,9 +75,14 @@ def wait(
     raise NotYet
 
 
-def set_hold(job: Job, kind: Hold.Kind, reason: str, until: datetime | None = None) -> None:
+def set_hold(job: Job, kind: Hold.Kind, reason: str, until: datetime | None = None, behind: Job | None = None) -> None:
     job.holds.all().delete()
-    job.holds.create(kind=kind, reason=reason, until=until)
+    job.holds.create(kind=kind, reason=reason, until=until, behind=behind)
+
+
+def start_afresh(job: Job) -> None:
+    job.holds.all().delete()
+    job.attempts.filter(state=Attempt.State.BROKEN).update(forgiven=True)
 
 
 def withdraw(job: Job) -> None:

@@ -17,7 +17,7 @@ def run_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Run:
 
 
 def decision_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Decision:
-    decision = Decision.objects.visible_to(actor).select_related("project").filter(pk=pk).first()
+    decision = Decision.objects.visible_to(actor).select_related("project", "job").filter(pk=pk).first()
     if decision is None or decision.project is None:
         raise Http404(f"There is no decision {pk}.")
     decision.project.require(actor, role)

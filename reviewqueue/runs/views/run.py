@@ -52,11 +52,6 @@ def try_it(request: SignedIn, pk: int) -> HttpResponse:
     return page(request, RunScreen(pk, "try"), command=checkout_command(request, run_for(request.user, pk)))
 
 
-def log(request: SignedIn, pk: int, attempt: int) -> HttpResponse:
-    found = get_object_or_404(run_for(request.user, pk).attempts, pk=attempt)
-    return HttpResponse(found.log, content_type="text/plain; charset=utf-8")
-
-
 @require_POST
 def control(request: SignedIn, pk: int, action: Callable[[User, Run], None], then: str = "run") -> HttpResponse:
     try:

@@ -1,6 +1,6 @@
 from trident.jobs.models.attempts import Artifact, Attempt, Checkout
 from trident.jobs.models.decisions import Action, Decision, Message
-from trident.jobs.models.job import Event, Hold, Job, OfProjects, Pause
+from trident.jobs.models.job import Event, Hold, Job, Obstacle, OfProjects, Pause
 
 __all__ = [
     "Action",
@@ -12,6 +12,7 @@ __all__ = [
     "Hold",
     "Job",
     "Message",
+    "Obstacle",
     "OfProjects",
     "Pause",
 ]

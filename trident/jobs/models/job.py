@@ -28,7 +28,7 @@ class Job(models.Model):
         STOPPED = "stopped"
         FINISHED = "finished"
 
-    RUN = "run"
+    RUN, OBSTACLE = "run", "obstacle"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=40)
@@ -74,6 +74,20 @@ class Job(models.Model):
         return self.state == self.State.ACTIVE and self.step == step and not self.holds.exists()
 
 
+class Obstacle(Job):
+    """The job that holds the one decision for a cause which many jobs have met. See `trident.jobs.obstacles`."""
+
+    key = models.CharField(max_length=200)
+    # How often the same cause has been cleared before.
+    number = models.PositiveIntegerField()
+    subject = models.JSONField()
+
+    objects = OfProjects["Obstacle"].as_manager()  # type: ignore[misc]
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "number"], name="one_obstacle_at_a_time")]
+
+
 class Hold(models.Model):
     """Why a job is not at work. Releasing its last hold resumes its step."""
 
@@ -86,9 +100,10 @@ class Hold(models.Model):
         BACKOFF = "backoff"
         CAPACITY = "capacity"
         BEHIND = "behind"
+        OBSTACLE = "obstacle"
 
     # These last until a person acts.
-    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN)
+    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN, Kind.OBSTACLE)
     # These end when another job makes way.
     IN_LINE = (Kind.CAPACITY, Kind.BEHIND)
 
@@ -96,7 +111,7 @@ class Hold(models.Model):
     kind = models.CharField(max_length=20, choices=Kind)
     reason = models.TextField()
     until = models.DateTimeField(null=True)
-    # The job that is at the same step, and goes first.
+    # The job that is at the same step and goes first, or the obstacle.
     behind = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
 
     class Meta:

@@ -149,7 +149,7 @@ class Run(Job):
             return self.state if self.state == Job.State.STOPPED else self.step
         holds = {hold.kind for hold in self.holds.all()}
         stuck = {"state": Decision.State.OPEN, "kind": Decision.Kind.STUCK}
-        if Hold.Kind.DECISION in holds and self.decisions.filter(**stuck).exists():
+        if Hold.Kind.OBSTACLE in holds or (Hold.Kind.DECISION in holds and self.decisions.filter(**stuck).exists()):
             return "stuck"
         return next(iter(holds & {Hold.Kind.PARKED, Hold.Kind.TAKEN}), self.step)
 
