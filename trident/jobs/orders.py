@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel
 
@@ -55,6 +55,8 @@ class CommandOrder:
     command: str
     # A folder of the checkout whose files are kept afterwards.
     artifacts: str = ""
+    # Values that the command needs, which must never become shell text.
+    env: Mapping[str, str] = field(default_factory=dict)
 
 
 Order = AgentOrder | CommandOrder
