@@ -8,10 +8,10 @@ from django.db.models import QuerySet
 from trident.accounts.actions import OPERATOR
 from trident.accounts.models import User
 from trident.errors import Conflict
-from trident.jobs.actions import require_unfinished, start_afresh
+from trident.jobs.actions import require_unfinished
 from trident.jobs.models import Decision, Hold, Job
 from trident.jobs.state import Stale, change
-from trident.jobs.waiting import withdraw
+from trident.jobs.waiting import start_afresh, withdraw
 from trident.pipeline.branches import look, take_in
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
