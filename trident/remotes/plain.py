@@ -3,13 +3,14 @@
 import hashlib
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from trident.locks import locked, locked_soon
+from trident.remotes.pulls import Feedback, Offer, Pull
 from trident.remotes.remote import Busy, Moved, Refused, RemoteError
 from trident.remotes.source import is_local
 from trident.vcs.git import INERT, GitError, git, text
@@ -34,6 +35,12 @@ STOPPED_IN_TIME = re.compile(r"would be (overwritten|removed)|would lose|index\.
 class PlainGit:
     source: str
     mirror: Mirror
+    # More variables for git, asked for anew at each call, since a token expires.
+    sign_in: Callable[[], Mapping[str, str]] = dict
+
+    @property
+    def has_pull_requests(self) -> bool:
+        return False
 
     def survey(self) -> tuple[str, dict[str, str]]:
         refs = self._refs("ls-remote", "--symref", self.source, "HEAD", f"{HEADS}*")
@@ -55,6 +62,38 @@ class PlainGit:
     def delete(self, branch: str, *, expected: str) -> None:
         self._push("", branch, expected)
 
+    def propose(self, offer: Offer) -> Pull | None:
+        return None
+
+    def read(self, offer: Offer) -> Pull | None:
+        return None
+
+    def report(self, offer: Offer) -> None:
+        return None
+
+    def feedback(self, offer: Offer, known: Collection[str]) -> list[Feedback]:
+        return []
+
+    def answer(self, offer: Offer, feedback: Feedback, text: str) -> None:
+        return None
+
+    def merge(self, offer: Offer, candidate: str, *, expected: str) -> str:
+        self.move(offer.target, candidate, expected=expected)
+        return candidate
+
+    def close(self, offer: Offer, reason: str) -> Pull | None:
+        return None
+
+    def fetch(self, ref: str) -> str:
+        """The commit at any ref of the remote, once it is in the mirror."""
+        # Not named after the ref, so that the branches `a` and `a/b` can follow one another.
+        kept = f"refs/fetched/{hashlib.sha256(ref.encode()).hexdigest()[:16]}"
+        with locked(self.mirror.path / "fetching"):
+            options = ("--quiet", "--update-shallow", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
+            self._run("fetch", *options, self.source, f"+{ref}:{kept}", timeout=TRANSFER_SECONDS)
+            self.mirror.run("pack-refs")
+            return self.mirror.resolve(kept) or ""
+
     def _listed(self, *branches: str) -> tuple[dict[str, str], str]:
         """The tips of the branches, and a digest of the tags."""
         wanted = {HEADS + branch: branch for branch in branches}
@@ -70,13 +109,7 @@ class PlainGit:
         """The branch's tip once it is in the mirror, with its tags: `tip`, or a newer one."""
         if self._noted(tip).exists() and self._noted(tags).exists():
             return tip
-        # Not named after the branch, so that `a` and `a/b` can follow one another.
-        ref = f"refs/fetched/{hashlib.sha256(branch.encode()).hexdigest()[:16]}"
-        with locked(self.mirror.path / "fetching"):
-            options = ("--quiet", "--update-shallow", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
-            self._run("fetch", *options, self.source, f"+{HEADS}{branch}:{ref}", timeout=TRANSFER_SECONDS)
-            self.mirror.run("pack-refs")
-            tip = self.mirror.resolve(ref) or tip
+        tip = self.fetch(HEADS + branch) or tip
         self._note(tip)
         self._note(tags)
         return tip
@@ -155,7 +188,7 @@ class PlainGit:
     ) -> CompletedProcess[bytes]:
         """In the mirror, or `within` a local repository."""
         # The ceiling keeps git from settling on a repository further up when this one has gone.
-        env = {**ENVIRONMENT, "GIT_CEILING_DIRECTORIES": str(within.parent)} if within else ENVIRONMENT
+        env = {**ENVIRONMENT, **({"GIT_CEILING_DIRECTORIES": str(within.parent)} if within else self.sign_in())}
         place = ("-C", within) if within else ("--git-dir", self.mirror.path)
         try:
             with self._turn() as lock:

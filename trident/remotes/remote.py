@@ -1,6 +1,9 @@
 """What the pipeline needs of the place where a repository lives."""
 
+from collections.abc import Collection
 from typing import Protocol
+
+from trident.remotes.pulls import Feedback, Offer, Pull
 
 
 class RemoteError(Exception):
@@ -20,7 +23,12 @@ class Refused(RemoteError):
 
 
 class Remote(Protocol):
-    """Branches change only by compare-and-swap: `expected` is the present commit, or "" for no branch."""
+    """Branches change only by compare-and-swap: `expected` is the present commit, or "" for no branch. Every call may
+    be repeated after a crash, and then finds what the first one did."""
+
+    @property
+    def has_pull_requests(self) -> bool:
+        """Without them a change needs no place, has no state of its own, and draws no feedback."""
 
     def survey(self) -> tuple[str, dict[str, str]]:
         """The default branch ("" if there is none), and the tip of every branch."""
@@ -31,3 +39,24 @@ class Remote(Protocol):
     def move(self, branch: str, commit: str, *, expected: str) -> None: ...
 
     def delete(self, branch: str, *, expected: str) -> None: ...
+
+    def propose(self, offer: Offer) -> Pull | None:
+        """Have an open pull request for the pushed branch that shows the run's evidence, unless it has been merged."""
+
+    def read(self, offer: Offer) -> Pull | None:
+        """The pull request as it stands now, if there is one."""
+
+    def report(self, offer: Offer) -> None:
+        """Show the run's present verdict on the pull request's commit."""
+
+    def feedback(self, offer: Offer, known: Collection[str]) -> list[Feedback]:
+        """All but that with a `known` key."""
+
+    def answer(self, offer: Offer, feedback: Feedback, text: str) -> None: ...
+
+    def merge(self, offer: Offer, candidate: str, *, expected: str) -> str:
+        """Put the offer's commit on the target, which `candidate` does for the tip `expected`. Returns the commit that
+        the target got, or "" if the remote has queued the merge."""
+
+    def close(self, offer: Offer, reason: str) -> Pull | None:
+        """The branch stays."""

@@ -1,0 +1,95 @@
+"""A run's change as a remote with pull requests sees it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum, auto
+
+from pydantic import BaseModel, ConfigDict
+
+
+class State(StrEnum):
+    WAITING = auto()  # In line for a place.
+    OPENING = auto()  # It has its place, and may be open already.
+    OPEN = auto()
+    CLOSED = auto()
+    MERGED = auto()
+
+
+class Verdict(StrEnum):
+    PENDING = auto()
+    PASSED = auto()
+    FAILED = auto()
+    BROKEN = auto()  # Cancelled, or never started. That says nothing about the change.
+    NONE = auto()
+
+
+class Check(BaseModel):
+    """One result of the remote's own CI."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    verdict: Verdict
+    url: str = ""
+
+
+class Pull(BaseModel):
+    """A pull request, as it stood when it was last read."""
+
+    model_config = ConfigDict(frozen=True)
+
+    state: State
+    number: int = 0
+    url: str = ""
+    head: str = ""
+    target: str = ""
+    # When `head` was first seen, which is how long CI has had to report on it.
+    since: datetime | None = None
+    ci: Verdict = Verdict.PENDING
+    checks: tuple[Check, ...] = ()
+    # Results that the remote may have, but does not let Trident read.
+    unseen: str = ""
+    # The remote wants the target merged into the branch first.
+    behind: bool = False
+    queued: bool = False
+    # Changes whenever a refusal may have lost its cause.
+    conditions: str = ""
+    # The commit that Trident has asked the remote to merge.
+    asked: str = ""
+    merge_commit: str = ""
+    merged_by: str = ""
+    # What people did to it there, for the receipt.
+    notes: tuple[str, ...] = ()
+
+    def but(self, **changes: object) -> "Pull":
+        return self.model_copy(update=changes)
+
+    def names(self, verdict: Verdict) -> str:
+        return ", ".join(check.name for check in self.checks if check.verdict == verdict)
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What a run asks the remote to merge."""
+
+    run: int
+    branch: str
+    head: str
+    target: str
+    pull: Pull | None = None
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """Something said on a pull request that Forge is to deal with."""
+
+    # The same each time it is read.
+    key: str
+    author: str
+    # "person", "bot" or "ci".
+    source: str
+    text: str
+    url: str = ""
+    place: str = ""
+    # Where the answer belongs, in the remote's own terms.
+    thread: str = ""
