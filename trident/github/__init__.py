@@ -1,0 +1,1 @@
+"""GitHub: connections, the client, webhooks and polling."""

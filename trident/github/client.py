@@ -1,0 +1,111 @@
+"""One repository's part of GitHub's API, as plain JSON.
+
+A path is relative to the repository, such as "pulls/3", unless it starts with a slash. Quote any name placed in it.
+Every call may raise Unavailable or Rejected, and none may be made inside a transaction.
+"""
+
+import base64
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from django.db import transaction
+
+from trident.github.errors import Missing, Rejected
+from trident.github.models import Repository
+from trident.github.tokens import token_for
+from trident.github.transport import Response, Transport, paged, with_query
+from trident.projects.models import Project
+from trident.remotes.remote import RemoteError
+
+
+class Client:
+    """Make one for each task. It is not for sharing between threads."""
+
+    def __init__(self, repository: Repository) -> None:
+        self.repository = repository
+        self.transport = Transport(repository.connection)
+
+    def get(self, path: str, **query: object) -> Any:
+        """Always GitHub's present answer, and always conditional, so it costs quota only when that has changed."""
+        if not self.repository.pk:
+            return _data(self.send("GET", with_query(path, query)))
+        url = with_query(path, query)
+        last = self.repository.replies.filter(url=url).first()
+        response = self.send("GET", url, etag=last.etag if last else "")
+        if last and response.status == 304:
+            return Response(200, {}, last.body).data
+        data = _data(response)
+        if etag := response.headers.get("etag"):
+            self.repository.replies.update_or_create(url=url, defaults={"etag": etag, "body": response.text})
+        return data
+
+    def find(self, path: str, **query: object) -> Any:
+        """Like `get`, but None for what is not there."""
+        try:
+            return self.get(path, **query)
+        except Missing:
+            return None
+
+    def pages(self, path: str, within: str = "", **query: object) -> Iterator[Any]:
+        """Every item of a list, read as far as it is used. `within` names the list in a reply that wraps it."""
+        return paged(self.get, path, within, **query)
+
+    def write(self, verb: str, path: str, body: object = None) -> Any:
+        """Sent once. After Unavailable it may have happened, so look before writing again."""
+        return _data(self.send(verb, path, body))
+
+    def send(self, verb: str, path: str, body: object = None, *, etag: str = "") -> Response:
+        """For a caller that needs the status or a header. A request is repeated only if GitHub did not act on it."""
+
+        def once(*, anew: bool = False) -> Response:
+            url = path if path.startswith("/") else f"/repos/{self.repository.full_name}/{path}".removesuffix("/")
+            token = token_for(self.repository, self.transport, anew=anew)
+            return self.transport.send(verb, url, token, body, etag=etag)
+
+        try:
+            response = once()
+        except Rejected as error:
+            if error.status != 401 or not self.repository.connection.is_app:
+                raise
+            response = once(anew=True)
+        if response.status == 307 and not path.startswith("/"):
+            self.look_up()
+            response = once()
+        return response
+
+    def look_up(self) -> Any:
+        """The repository as GitHub describes it. It is found by its id, and a new name is taken over."""
+        repository = self.repository
+        found = self.get(f"/repositories/{repository.github_id}")
+        if found["full_name"] != repository.full_name:
+            repository.full_name = found["full_name"]
+            with transaction.atomic():
+                Repository.objects.filter(pk=repository.pk).update(full_name=repository.full_name)
+                Project.objects.filter(pk=repository.project_id).update(source=repository.git_url)
+        return found
+
+    def may_write(self, login: str | None) -> bool:
+        """Whether this person can push. An unknown person cannot; an outage raises."""
+        found = login and self.find(f"collaborators/{quote(login, safe='')}/permission")
+        return bool(found) and found["permission"] in ("admin", "write")
+
+    def git_environment(self) -> dict[str, str]:
+        """For one git command on `repository.git_url`, run in the mirror. The token is in no argument or file."""
+        basic = base64.b64encode(f"x-access-token:{token_for(self.repository, self.transport)}".encode()).decode()
+        config = [
+            # An empty value drops what the operator's own settings would add.
+            (f"http.{self.repository.git_url}.extraheader", ""),
+            (f"http.{self.repository.git_url}.extraheader", f"Authorization: Basic {basic}"),
+            ("credential.helper", ""),
+        ]
+        environment = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GIT_CONFIG_COUNT": str(len(config))}
+        for index, (key, value) in enumerate(config):
+            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        return environment
+
+
+def _data(response: Response) -> Any:
+    if response.status >= 300:
+        raise RemoteError(f"GitHub answered with an unexpected redirect (status {response.status}).")
+    return response.data

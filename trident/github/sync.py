@@ -1,0 +1,102 @@
+"""The one path by which news from GitHub arrives. A webhook or a poll says only that an item should be read again.
+
+The setting TRIDENT_GITHUB_READERS names, for each kind of item, functions `reader(client, key)`. The key is text: a
+number, a commit's hash or a branch's name. A reader acts on GitHub's present facts, so calling it again is harmless.
+One reader runs at a time for each repository, and one that raises is called again later.
+"""
+
+import logging
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+from django.utils.module_loading import import_string
+from django_q.models import OrmQ
+from django_q.tasks import async_task
+
+from trident.agents.text import storable
+from trident.errors import Conflict
+from trident.github.client import Client
+from trident.github.errors import Unavailable
+from trident.github.models import Repository, Reread
+from trident.locks import is_locked, locked
+from trident.remotes.remote import Busy, RemoteError
+
+log = logging.getLogger(__name__)
+ITEMS_PER_TASK = 20
+LONGEST_RETRY_SECONDS = 900
+
+
+@transaction.atomic
+def reread(repository: Repository, kind: str, key: object = "") -> None:
+    """Any number of requests for an item that is waiting make one read."""
+    now = timezone.now()
+    under_way = _due().filter(repository=repository).exists()
+    item, new = repository.rereads.get_or_create(kind=kind, key=str(key), defaults={"due": now})
+    if not new:
+        repository.rereads.filter(pk=item.pk).update(serial=F("serial") + 1, due=min(item.due, now))
+    if not under_way:
+        _queue(repository.pk)
+
+
+def sweep() -> None:
+    """Called every second. Starts the polls and retries whose time has come, and what a crash left."""
+    due = set(_due().values_list("repository", flat=True))
+    if due and not OrmQ.objects.filter(lock=None).exists():
+        for repository_id in due:
+            if not is_locked(_lock(repository_id)):
+                _queue(repository_id)
+
+
+def read_due(repository_id: int) -> None:
+    """A background task."""
+    due = _due().filter(repository=repository_id)
+    with suppress(BlockingIOError):
+        with locked(_lock(repository_id), wait=False):
+            for item in due.select_related("repository__connection", "repository__project")[:ITEMS_PER_TASK]:
+                _read(item)
+        # After the lock is free, since a task that found it taken has left its item to this one.
+        if _due().filter(repository=repository_id).exists():
+            _queue(repository_id)
+
+
+def _read(item: Reread) -> None:
+    row = Reread.objects.filter(pk=item.pk)
+    client, failure = Client(item.repository), None
+    for name in settings.TRIDENT_GITHUB_READERS.get(item.kind, []):
+        try:
+            import_string(name)(client, item.key)
+        except Exception as error:
+            failure = error
+            if not isinstance(error, Busy | Conflict):
+                expected = isinstance(error, RemoteError)
+                log.warning("Reading %s %s failed: %s", item.kind, item.key, error, exc_info=not expected)
+    if failure:
+        row.update(due=_retry_at(item, failure), failures=item.failures + 1, problem=storable(str(failure)))
+    elif item.kind == Reread.Kind.REPOSITORY:
+        next_poll = timezone.now() + timedelta(seconds=settings.TRIDENT_GITHUB_POLL_SECONDS)
+        row.filter(serial=item.serial).update(due=next_poll, failures=0, problem="")
+    else:
+        row.filter(serial=item.serial).delete()
+
+
+def _retry_at(item: Reread, error: Exception) -> datetime:
+    if isinstance(error, Unavailable):
+        return error.until
+    return timezone.now() + timedelta(seconds=min(2**item.failures, LONGEST_RETRY_SECONDS))
+
+
+def _due() -> QuerySet[Reread]:
+    return Reread.objects.filter(due__lte=timezone.now()).order_by("due")
+
+
+def _queue(repository_id: int) -> None:
+    async_task("trident.github.sync.read_due", repository_id)
+
+
+def _lock(repository_id: int) -> Path:
+    return settings.TRIDENT_HOME.lock(f"github-{repository_id}")
