@@ -8,6 +8,8 @@ from trident.remotes.remote import Busy, Refused
 class Unavailable(Busy):
     """GitHub is down, or the limit is spent. A write that ends like this may have happened."""
 
+    until: datetime
+
     def __init__(self, reason: str, until: datetime) -> None:
         super().__init__(reason)
         self.until = until

@@ -45,6 +45,10 @@ def reread(repository: Repository, kind: str, key: object = "") -> None:
 
 def sweep() -> None:
     """Called every second. Starts the polls and retries whose time has come, and what a crash left."""
+    if not Repository.objects.exists():
+        return
+    for name in settings.TRIDENT_GITHUB_TICKS:
+        import_string(name)()
     due = set(_due().values_list("repository", flat=True))
     if due and not OrmQ.objects.filter(lock=None).exists():
         for repository_id in due:
