@@ -1,0 +1,1 @@
+"""What a diff shows to be risky. Plain Python with no models."""
