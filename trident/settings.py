@@ -28,6 +28,22 @@ TRIDENT_SERVICES = {
     "gateway": "trident.worker.grants.run_gateway",
     "notice sender": "reviewqueue.notices.dispatch.run_notices",
 }
+# Called once a second, beside the sweep's own work. They make no network call.
+TRIDENT_SWEEPS = ["trident.github.sync.sweep"]
+
+TRIDENT_GITHUB_POLL_SECONDS: float = env.float("TRIDENT_GITHUB_POLL_SECONDS", default=30.0)
+# See trident.github.sync.
+TRIDENT_GITHUB_READERS: dict[str, list[str]] = {
+    "repository": ["trident.github.polling.poll"],
+    "issue": [],
+    "pull": [],
+    "commit": [],
+    "branch": [],
+}
+# See trident.github.polling.
+TRIDENT_GITHUB_WATCHED: list[str] = []
+# Like TRIDENT_SWEEPS, but only while some repository is on GitHub.
+TRIDENT_GITHUB_TICKS: list[str] = []
 
 SECRET_KEY = TRIDENT_HOME.secret_key()
 DEBUG = env.bool("TRIDENT_DEBUG", default=False)
@@ -49,6 +65,7 @@ INSTALLED_APPS = [
     "trident.projects",
     "trident.jobs",
     "trident.pipeline",
+    "trident.github",
     "briefs",
     "briefs.library",
     "reviewqueue",

@@ -7,6 +7,7 @@ from itertools import count
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
@@ -32,6 +33,8 @@ class Sweep:
     def __call__(self) -> None:
         due = self._watch_attempts()
         self._watch_branches(next(self._seconds))
+        for name in settings.TRIDENT_SWEEPS:
+            import_string(name)()
         due |= set(Hold.objects.filter(until__lte=timezone.now()).values_list("job", flat=True))
         if time.monotonic() >= self._next_full:
             self._next_full = time.monotonic() + FULL_SWEEP_SECONDS
