@@ -136,7 +136,7 @@ def _fail(kind: JobKind[Job], job: Job, error: Exception) -> None:
 
 def _make_way(job: Job) -> None:
     """Give back the checkouts that an idle job does not need, and wake the first job in each line."""
-    lanes = [Checkout.Lane.INSPECT] if job.state == Job.State.ACTIVE else Checkout.Lane.values
+    lanes = [lane for lane in Checkout.Lane if lane != Checkout.Lane.FORGE or job.state != Job.State.ACTIVE]
     if not job.attempts.filter(state=Attempt.State.RUNNING).exists():
         # A job in line for a place may be between two checks that share a checkout.
         spare = job.checkouts.filter(lane__in=lanes, unsaved=False).exclude(job__holds__kind=Hold.Kind.CAPACITY)

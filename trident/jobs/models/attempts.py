@@ -23,6 +23,9 @@ class Checkout(models.Model):
 
         FORGE = "forge"
         INSPECT = "inspect"
+        # The two sides of a proof.
+        BEFORE = "before"
+        AFTER = "after"
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     host = models.CharField(max_length=200)
@@ -60,11 +63,12 @@ class Attempt(models.Model):
 
     SETUP = "setup"
     CHECK = "check"
+    PROOF = "proof"
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="attempts")
     # Names the result that is wanted. Every try at it has the same key.
     key = models.CharField(max_length=200)
-    # "setup", "check", or an agent's role.
+    # "setup", "check", "proof", or an agent's role.
     role = models.CharField(max_length=40)
     # The agent's label or the check's name.
     name = models.CharField(max_length=200)
