@@ -146,7 +146,13 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("host", models.CharField(max_length=200)),
-                ("lane", models.CharField(choices=[("forge", "Forge"), ("inspect", "Inspect")], max_length=20)),
+                (
+                    "lane",
+                    models.CharField(
+                        choices=[("forge", "Forge"), ("inspect", "Inspect"), ("before", "Before"), ("after", "After")],
+                        max_length=20,
+                    ),
+                ),
                 ("ready", models.CharField(blank=True, max_length=64)),
                 ("unsaved", models.BooleanField(default=False)),
                 (
