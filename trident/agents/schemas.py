@@ -75,6 +75,37 @@ class Proof(BaseModel):
     )
 
 
+class Answer(BaseModel):
+    finding: str = Field(description='The id of the open finding, such as "R1".')
+    answer: Literal["fixed", "disputed"] = Field(
+        description="fixed: you changed the code so that it no longer happens. disputed: you left the code, because "
+        "the finding is wrong. If the reviewer then holds to it, the work stops until a person decides."
+    )
+    reason: str = Field(description="What you changed and where, or the evidence that the finding is wrong.")
+
+
+class SpecChange(BaseModel):
+    file: str = Field(description="The document's path from the repository's root.")
+    before: str = Field(description="The passage to replace, copied exactly, and long enough to occur only once.")
+    after: str = Field(description="The passage as it should read.")
+
+
+class Amendment(BaseModel):
+    reason: str = Field(description="What you found that makes the contract wrong, with the file and line.")
+    contract: Block = Field(description="The whole contract as it should be. Keep every id and word that is right.")
+    steps: list[PlanStep] = Field(
+        default=[], description="The whole plan for the amended contract. Empty if the approved plan still serves."
+    )
+    spec_changes: list[SpecChange] = Field(
+        default=[], description="If a document in the repository states what is wrong, the correction to it."
+    )
+
+    @model_validator(mode="after")
+    def _plans_known_fixes(self) -> Self:
+        _refuse_unknown((fix for step in self.steps for fix in step.fixes), [fix.id for fix in self.contract.fixes])
+        return self
+
+
 class BuildResult(BaseModel):
     """Your report on the changes that you left in the checkout."""
 
@@ -82,10 +113,16 @@ class BuildResult(BaseModel):
         description="What you changed and why, and what you ran to check it. Say plainly what is left undone."
     )
     proofs: list[Proof] = Field(default=[], description="The tests that prove fixes. Leave out a fix that has none.")
+    answers: list[Answer] = Field(default=[], description="One for each open finding. Empty if there are none.")
+    amendment: Amendment | None = Field(
+        default=None,
+        description="Usually null. Only when the contract itself is wrong. It stops the work until a person decides.",
+    )
 
     @model_validator(mode="after")
     def _proves_known_fixes(self, info: ValidationInfo) -> Self:
-        _refuse_unknown((proof.fix for proof in self.proofs), info.context)
+        if not self.amendment:
+            _refuse_unknown((proof.fix for proof in self.proofs), info.context)
         return self
 
 
@@ -100,6 +137,16 @@ class Ruling(BaseModel):
     )
 
 
+class Verdict(BaseModel):
+    met: StrictBool = Field(description="False sends the change back.")
+    evidence: str = Field(description="What you saw, in a sentence or two, with the file and line.")
+
+
+class Settled(BaseModel):
+    finding: str = Field(description='The id of the earlier finding, such as "R1".')
+    evidence: str = Field(description="What you saw that shows it to be put right, or to have been wrong.")
+
+
 class Finding(BaseModel):
     kind: Literal["crash", "data_loss", "security", "conformance", "note"] = Field(
         description="crash: fails or hangs on input that can occur. data_loss: loses or corrupts data. "
@@ -109,6 +156,9 @@ class Finding(BaseModel):
     file: str | None = Field(default=None, description="The path from the repository's root, or null if there is none.")
     line: int | None = Field(default=None, description="The line in the changed file, from 1, or null.")
     text: str = Field(description="What goes wrong, when it does, and what would put it right.")
+    repeats: str | None = Field(
+        default=None, description='The id of the earlier finding that this is, such as "R1". Null for a new one.'
+    )
 
     @field_validator("line")
     @classmethod
@@ -122,10 +172,20 @@ class Finding(BaseModel):
 
 
 class ReviewResult(BaseModel):
-    """Your review. The change passes only if every fix is met and every finding is a note."""
+    """Your review. The change passes only if every ruling is met and every finding is a note."""
 
     fixes: list[Ruling] = Field(description="Exactly one ruling for each fix in the contract, and no others.")
+    scope: Verdict | None = Field(
+        default=None,
+        description="Met if the change builds nothing that is out of scope, and nothing that no fix needs. Always rule.",
+    )
+    tests: Verdict | None = Field(
+        default=None,
+        description="Met if the change's tests exercise the real behaviour and not only its bookkeeping, such as a "
+        "mock's calls or a flag being set. Null only if the change adds and alters no test.",
+    )
     findings: list[Finding] = Field(description="The problems in this change, one each. Empty if you found none.")
+    settled: list[Settled] = Field(default=[], description="The earlier findings that no longer stand.")
     summary: str = Field(default="", description="Your judgement in a sentence or two, for the person who merges.")
 
     @model_validator(mode="after")
@@ -139,8 +199,14 @@ class ReviewResult(BaseModel):
         return self
 
     @property
+    def rulings(self) -> dict[str, Ruling | Verdict]:
+        """By what each is about: a fix's id, "scope" or "tests"."""
+        beyond = {"scope": self.scope, "tests": self.tests}
+        return {ruling.id: ruling for ruling in self.fixes} | {about: each for about, each in beyond.items() if each}
+
+    @property
     def passed(self) -> bool:
-        return all(ruling.met for ruling in self.fixes) and not any(finding.blocks for finding in self.findings)
+        return all(each.met for each in self.rulings.values()) and not any(each.blocks for each in self.findings)
 
 
 def parse_result(schema: type[Result], data: object, fix_ids: Sequence[str]) -> Result:

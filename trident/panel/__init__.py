@@ -1,0 +1,1 @@
+"""What several reviewers said, made into one list. Plain Python, for runs and for people's pull requests."""
