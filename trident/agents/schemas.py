@@ -37,6 +37,11 @@ class Question(BaseModel):
     options: list[str] = Field(default=[], description="Likely answers, the one you recommend first. May be empty.")
 
 
+class Untested(BaseModel):
+    fix: str = Field(description='The id of the fix, such as "F1".')
+    reason: str = Field(min_length=1, description="Why no test can fail without it, in one sentence.")
+
+
 class PlanResult(BaseModel):
     """A plan for a person to approve, or the questions that they must answer before there can be one."""
 
@@ -46,6 +51,11 @@ class PlanResult(BaseModel):
     )
     risks: list[str] = Field(
         default=[], description="What could break or surprise, one sentence each. Empty if nothing stands out."
+    )
+    untested: list[Untested] = Field(
+        default=[],
+        description="The fixes that need no test because they change no behaviour, such as documentation or a pure "
+        "refactoring. Every other fix must be proven by a test that fails without it. Usually empty.",
     )
     questions: list[Question] = Field(
         default=[],
@@ -64,6 +74,7 @@ class PlanResult(BaseModel):
             raise ValueError("a plan needs steps or questions")
         known = [fix.id for fix in self.contract.fixes] if self.contract else info.context
         _refuse_unknown((fix for step in self.steps for fix in step.fixes), known)
+        _refuse_unknown((each.fix for each in self.untested), known)
         return self
 
 
@@ -82,6 +93,11 @@ class Answer(BaseModel):
         "the finding is wrong. If the reviewer then holds to it, the work stops until a person decides."
     )
     reason: str = Field(description="What you changed and where, or the evidence that the finding is wrong.")
+
+
+class Reply(BaseModel):
+    to: str = Field(description='The label of the comment, such as "P7".')
+    text: str = Field(description="What you did about it, or why you did nothing. It is posted as your reply.")
 
 
 class SpecChange(BaseModel):
@@ -112,8 +128,9 @@ class BuildResult(BaseModel):
     summary: str = Field(
         description="What you changed and why, and what you ran to check it. Say plainly what is left undone."
     )
-    proofs: list[Proof] = Field(default=[], description="The tests that prove fixes. Leave out a fix that has none.")
+    proofs: list[Proof] = Field(default=[], description="One test for each fix. Leave out a fix that has none.")
     answers: list[Answer] = Field(default=[], description="One for each open finding. Empty if there are none.")
+    replies: list[Reply] = Field(default=[], description="One for each open pull request comment. Usually empty.")
     amendment: Amendment | None = Field(
         default=None,
         description="Usually null. Only when the contract itself is wrong. It stops the work until a person decides.",

@@ -1,7 +1,7 @@
 """The receipt as text that is published: Markdown, a pull request's description, and the squash commit's message."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from django.urls import reverse
@@ -37,7 +37,7 @@ def commit_message(run: Run) -> str:
 
 def markdown_of(run: Run) -> str:
     record = receipt_of(run)
-    sections = [_contract, _plan, _commits, _checks, _proofs, _flags, _reviews, _findings, _cost, _decisions]
+    sections = (_contract, _plan, _commits, _checks, _proofs, _flags, _reviews, _findings, _cost, _decisions)
     return _document(run, record, [f"# {plain(record['title'])}", _standing(record)], sections)
 
 
@@ -66,7 +66,7 @@ def _address(run: Run) -> str:
     return link(reverse("receipt", args=[run.pk]))
 
 
-def _document(run: Run, record: Record, opening: list[str], sections: list[Section]) -> str:
+def _document(run: Run, record: Record, opening: list[str], sections: Sequence[Section]) -> str:
     parts = ["\n".join(section(record)) for section in sections]
     return without_host_paths("\n\n".join([*opening, *filter(None, parts)]) + "\n", run.project)
 
