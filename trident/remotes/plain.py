@@ -68,6 +68,9 @@ class PlainGit:
     def read(self, offer: Offer) -> Pull | None:
         return None
 
+    def retarget(self, offer: Offer) -> Pull | None:
+        return None
+
     def report(self, offer: Offer) -> None:
         return None
 

@@ -52,6 +52,8 @@ class Pull(BaseModel):
     # The remote wants the target merged into the branch first.
     behind: bool = False
     queued: bool = False
+    # The merge queue took it out again, unmerged.
+    dropped: bool = False
     # Changes whenever a refusal may have lost its cause.
     conditions: str = ""
     # The commit that Trident has asked the remote to merge.

@@ -46,6 +46,8 @@ class Remote(Protocol):
     def read(self, offer: Offer) -> Pull | None:
         """The pull request as it stands now, if there is one."""
 
+    def retarget(self, offer: Offer) -> Pull | None: ...
+
     def report(self, offer: Offer) -> None:
         """Show the run's present verdict on the pull request's commit."""
 
