@@ -1,6 +1,7 @@
 """What the pipeline needs of the place where a repository lives."""
 
 from collections.abc import Collection
+from datetime import datetime
 from typing import Protocol
 
 from trident.remotes.pulls import Feedback, Offer, Pull
@@ -15,7 +16,10 @@ class Moved(RemoteError):
 
 
 class Busy(RemoteError):
-    """Another call to this remote is taking long. That is no fault of this one."""
+    """The remote cannot be used just now, and that is no fault of this call."""
+
+    # When to try again, if that is known.
+    until: datetime | None = None
 
 
 class Refused(RemoteError):
