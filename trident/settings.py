@@ -17,6 +17,8 @@ TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
 # Seconds in which a decision made on a page can be undone.
 TRIDENT_UNDO_SECONDS: int = env.int("TRIDENT_UNDO_SECONDS", default=6)
+# Each makes the `Remote` of a project.
+TRIDENT_REMOTES = {"github": "trident.github.pulls.remote.GitHub"}
 TRIDENT_JOB_KINDS = {
     "run": "trident.pipeline.kind.RUN",
     "obstacle": "trident.jobs.advance.OBSTACLE",

@@ -38,6 +38,8 @@ class JobKind(Generic[J]):
     # Changes the job, or raises NotYet or Stuck.
     take_step: Callable[[J], None]
     give_up: Callable[[J, Stuck], None] = obstacles.get_help
+    # Called, perhaps many times, for what a stop has to undo outside Trident.
+    when_stopped: Callable[[J], None] = lambda job: None
 
 
 OBSTACLE = JobKind[Obstacle](load=lambda pk: Obstacle.objects.get(pk=pk), take_step=obstacles.take_step)
@@ -70,6 +72,8 @@ def _tick(kind: JobKind[Job], job: Job) -> None:
         _fail(kind, job, error)
     if job.epoch != epoch or job.state != Job.State.ACTIVE:
         _make_way(job)
+    if job.state == Job.State.STOPPED:
+        kind.when_stopped(job)
 
 
 def _is_held(job: Job) -> bool:

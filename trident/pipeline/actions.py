@@ -54,6 +54,8 @@ def revise_run(actor: User, run: Run, contract: Contract, *, source: str, attach
     if contract == run.contract and set(attachments) == set(run.version.attachments.values_list("pk", flat=True)):
         return run
     require_unfinished(run)
+    if run.merge_commit:
+        raise Conflict("It has already been merged.")
     version = run.next_version(contract, source, actor.username)
     version.save()
     version.attachments.set(attachments)

@@ -17,6 +17,7 @@ class Step(models.TextChoices):
     PUBLISH = "publish", "Pushing the branch"
     MERGE_GATE = "merge_gate", "Waiting for the merge decision"
     LAND = "land", "Landing"
+    VERIFY = "verify", "Checking what was merged"
     MERGED = "merged", "Merged"
 
 
@@ -35,6 +36,8 @@ class Outcome(StrEnum):
     MOVED = auto()  # The run's commit has changed without Forge, as when someone pushes to its branch.
     CONFLICTED = auto()
     LANDED = auto()
+    HEARD = auto()  # There is feedback on the pull request.
+    MERGED_THERE = auto()  # The remote made the merge commit, for Trident or for a person.
     REVISED = auto()  # A person changed the contract.
 
 
@@ -48,14 +51,27 @@ MOVES: dict[Step, dict[Outcome, Step]] = {
     Step.ROUND_GATE: {Outcome.ALLOWED: Step.FIX},
     Step.FIX: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.FIX},
     Step.PUBLISH: {Outcome.PUBLISHED: Step.MERGE_GATE},
-    Step.MERGE_GATE: {Outcome.APPROVED: Step.LAND, Outcome.CHANGES_REQUESTED: Step.ROUND_GATE},
-    Step.LAND: {Outcome.LANDED: Step.MERGED, Outcome.FAILED: Step.ROUND_GATE, Outcome.RETRIED: Step.LAND},
+    Step.MERGE_GATE: {
+        Outcome.APPROVED: Step.LAND,
+        Outcome.CHANGES_REQUESTED: Step.ROUND_GATE,
+        Outcome.HEARD: Step.ROUND_GATE,
+        Outcome.RETRIED: Step.PUBLISH,
+    },
+    Step.LAND: {
+        Outcome.LANDED: Step.MERGED,
+        Outcome.FAILED: Step.ROUND_GATE,
+        Outcome.HEARD: Step.ROUND_GATE,
+        Outcome.RETRIED: Step.LAND,
+    },
 }
 
 AFTER_THE_PLAN = [step for step in MOVES if step not in (Step.PLAN, Step.QUESTION, Step.PLAN_GATE)]
 
 # What people do outside the decisions can come at any of these steps.
 for _step, _moves in MOVES.items():
-    _moves[Outcome.REVISED] = Step.PLAN
+    _moves |= {Outcome.REVISED: Step.PLAN, Outcome.MERGED_THERE: Step.VERIFY}
     if _step in AFTER_THE_PLAN:
         _moves |= {Outcome.MOVED: Step.CHECK, Outcome.CONFLICTED: Step.ROUND_GATE}
+
+# The merge has happened, so there is no way back from here.
+MOVES[Step.VERIFY] = {Outcome.LANDED: Step.MERGED, Outcome.RETRIED: Step.VERIFY}

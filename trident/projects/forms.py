@@ -91,15 +91,18 @@ class SettingsForm(CommandsForm):
     max_parallel = forms.IntegerField(required=False)
     deadline = forms.IntegerField(required=False)
     silence = forms.IntegerField(required=False)
+    max_pull_requests = forms.IntegerField(required=False)
+    ci_grace = forms.IntegerField(required=False)
+    review_bots = _line()
     allowed_hosts = _lines()
     hosts_shown = forms.CharField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, data: QueryDict | None, project: Project) -> None:
         checks = "\n".join(f"{name}: {command}" for name, command in (project.settings.checks or {}).items())
         hosts = "\n".join(project.allowed_hosts)
-        super().__init__(
-            data, initial=project.chosen | {"checks": checks, "allowed_hosts": hosts, "hosts_shown": hosts}
-        )
+        bots = " ".join(project.settings.review_bots)
+        shown = {"checks": checks, "allowed_hosts": hosts, "hosts_shown": hosts, "review_bots": bots}
+        super().__init__(data, initial=project.chosen | shown)
         self.project = project
         agents = [(agent.name, agent.label) for agent in Agent.objects.all()]
         for name, field in self.fields.items():
@@ -107,6 +110,9 @@ class SettingsForm(CommandsForm):
                 field.widget.attrs["placeholder"] = Settings.model_fields[name].default
             elif isinstance(field, forms.ChoiceField) and not field.choices:
                 field.choices = agents if name == "reviewers" else [("", "Default"), *agents]
+
+    def clean_review_bots(self) -> list[str]:
+        return [name.removeprefix("@") for name in self.cleaned_data["review_bots"].replace(",", " ").split()]
 
     @property
     def hosts(self) -> set[str]:

@@ -32,6 +32,7 @@ def _inside_the_checkout(folder: str) -> str:
 Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
 CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
 CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
+Login = Annotated[str, StringConstraints(max_length=100, pattern=r"^[\w.-]+(\[bot\])?$")]
 Gate = Literal["human", "auto"]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
 
@@ -81,6 +82,9 @@ class Settings(Commands):
     max_parallel: Annotated[int, Field(ge=1, le=1000)] = 4
     deadline: Seconds = 3600
     silence: Seconds = 900
+    max_pull_requests: Annotated[int, Field(ge=1, le=1000)] = 10
+    ci_grace: Annotated[int, Field(ge=0, le=3600)] = 60
+    review_bots: Annotated[list[Login], Field(max_length=50)] = []
 
 
 class Policy(Commands):

@@ -100,6 +100,7 @@ class Hold(models.Model):
         BACKOFF = "backoff"
         CAPACITY = "capacity"
         BEHIND = "behind"
+        REMOTE = "remote"
         OBSTACLE = "obstacle"
 
     # These last until a person acts.

@@ -1,4 +1,5 @@
 from trident.pipeline.models.checks import CheckResult
+from trident.pipeline.models.remarks import Remark
 from trident.pipeline.models.reviews import Finding, Review
 from trident.pipeline.models.run import Attachment, ContractVersion, Plan, Receipt, Run, Submission
 
@@ -9,6 +10,7 @@ __all__ = [
     "Finding",
     "Plan",
     "Receipt",
+    "Remark",
     "Review",
     "Run",
     "Submission",

@@ -88,6 +88,10 @@ class Run(Job):
     candidate = models.CharField(max_length=64, blank=True)
     candidate_on = models.CharField(max_length=64, blank=True)
     merge_commit = models.CharField(max_length=64, blank=True)
+    # Its pull request when that was last read, as a `trident.remotes.pulls.Pull`. Empty while it has none.
+    pull = models.JSONField(default=dict)
+    # The number of the remote's issue that the merge closes.
+    issue = models.PositiveIntegerField(null=True)
 
     objects = OfProjects["Run"].as_manager()  # type: ignore[misc]
 

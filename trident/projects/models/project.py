@@ -5,6 +5,7 @@ from typing import Self
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import models
+from django.utils.module_loading import import_string
 
 from trident.accounts.models import User
 from trident.projects.models.agent import valid_name
@@ -32,6 +33,8 @@ class ProjectQuerySet(models.QuerySet["Project"]):
 class Project(models.Model):
     name = models.CharField(max_length=80, unique=True, validators=[valid_name])
     source = models.CharField(max_length=2000)
+    # A key of the setting TRIDENT_REMOTES, or blank for plain git.
+    remote_kind = models.CharField(max_length=20, blank=True)
     base = models.CharField(max_length=1000)
     # Where `base` stood when Trident last looked. It is in the mirror, so pages can read it without the remote.
     tip = models.CharField(max_length=64, blank=True)
@@ -61,7 +64,10 @@ class Project(models.Model):
 
     @property
     def remote(self) -> Remote:
-        return PlainGit(self.source, self.mirror)
+        if not self.remote_kind:
+            return PlainGit(self.source, self.mirror)
+        remote: Remote = import_string(settings.TRIDENT_REMOTES[self.remote_kind])(self)
+        return remote
 
     def permits(self, actor: User, role: Role) -> bool:
         return actor.is_admin or Project.objects.visible_to(actor, role).filter(pk=self.pk).exists()
