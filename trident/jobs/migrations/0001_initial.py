@@ -190,6 +190,7 @@ class Migration(migrations.Migration):
                             ("backoff", "Backoff"),
                             ("capacity", "Capacity"),
                             ("behind", "Behind"),
+                            ("remote", "Remote"),
                             ("obstacle", "Obstacle"),
                         ],
                         max_length=20,

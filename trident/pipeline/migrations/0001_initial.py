@@ -124,6 +124,8 @@ class Migration(migrations.Migration):
                 ("candidate", models.CharField(blank=True, max_length=64)),
                 ("candidate_on", models.CharField(blank=True, max_length=64)),
                 ("merge_commit", models.CharField(blank=True, max_length=64)),
+                ("pull", models.JSONField(default=dict)),
+                ("issue", models.PositiveIntegerField(null=True)),
                 (
                     "reverts",
                     models.ForeignKey(
@@ -262,6 +264,32 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Remark",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("key", models.CharField(max_length=200)),
+                ("author", models.CharField(max_length=200)),
+                ("source", models.CharField(max_length=20)),
+                ("text", models.TextField()),
+                ("url", models.TextField(blank=True)),
+                ("place", models.TextField(blank=True)),
+                ("thread", models.CharField(blank=True, max_length=200)),
+                ("round", models.PositiveIntegerField()),
+                ("answer", models.TextField(blank=True)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="remarks", to="pipeline.run"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+                "constraints": [models.UniqueConstraint(fields=("run", "key"), name="one_remark_per_key")],
+            },
         ),
         migrations.AddConstraint(
             model_name="contractversion",
