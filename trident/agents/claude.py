@@ -5,7 +5,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log
-from trident.agents.protocol import DUMMY_KEY, Fault, Invocation, Profile, Reply, Task, Upstream, Usage
+from trident.agents.protocol import (
+    DUMMY_KEY,
+    Fault,
+    Invocation,
+    McpServer,
+    Profile,
+    Reply,
+    Task,
+    Upstream,
+    Usage,
+    bearer,
+    key_headers,
+)
+from trident.agents.skills import with_skills
 from trident.agents.text import shorten, storable
 
 DEFAULT_MODEL = "opus"
@@ -26,7 +39,6 @@ OPTIONS = (
 )
 
 ENVIRONMENT = {
-    "ANTHROPIC_API_KEY": DUMMY_KEY,
     "BASH_DEFAULT_TIMEOUT_MS": str(10 * 60_000),
     "BASH_MAX_TIMEOUT_MS": str(30 * 60_000),
     # Otherwise "@/path" in a prompt is replaced by that file.
@@ -44,8 +56,10 @@ ENVIRONMENT = {
 class Claude:
     vendor = "anthropic"
     key_variable = "ANTHROPIC_API_KEY"
+    efforts: tuple[str, ...] = ("low", "medium", "high", "xhigh", "max")
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
+        servers = {server.name: _server(server) for server in profile.servers}
         argv = (
             *profile.command,
             *OPTIONS,
@@ -53,11 +67,26 @@ class Claude:
             f"--model={profile.model or DEFAULT_MODEL}",
             f"--tools=Bash,Read,Grep,Glob{',Edit,Write' if task.writes else ''}",
             f"--json-schema={json.dumps(task.json_schema)}",
+            *([f"--effort={profile.effort}"] if profile.effort else []),
+            *([f"--mcp-config={json.dumps({'mcpServers': servers})}"] if servers else []),
         )
         # A leading "/" would run as a command, even with slash commands disabled.
-        prompt = f"Your task:\n\n{storable(task.prompt)}"
-        env = {**ENVIRONMENT, "ANTHROPIC_BASE_URL": model_url}
-        return Invocation(argv, env, prompt.encode(), {}, (Path(profile.command[0]),))
+        prompt = f"Your task:\n\n{storable(with_skills(task.prompt, profile))}"
+        if profile.sign_in:
+            # Only the sign-in and its locks are shared. The settings stay in this attempt's own home.
+            access = {"CLAUDE_SECURESTORAGE_CONFIG_DIR": str(profile.sign_in), "ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
+        else:
+            access = {"ANTHROPIC_API_KEY": DUMMY_KEY, "ANTHROPIC_BASE_URL": model_url}
+        return Invocation(
+            argv,
+            ENVIRONMENT | access,
+            prompt.encode(),
+            files={},
+            read_only=(Path(profile.command[0]), *profile.shown),
+            sign_in=profile.sign_in,
+            emptied=(".claude", ".claude.json", ".config/anthropic"),
+            unset=("ANTHROPIC_", "CLAUDE_"),
+        )
 
     def read(self, code: int, stdout: str, stderr: str) -> Reply:
         stream = events(stdout)
@@ -73,10 +102,18 @@ class Claude:
         return Reply(None, crash(code, stderr), usage)
 
     def upstream(self, profile: Profile, key: str) -> Upstream:
-        return Upstream(profile.api_root("https://api.anthropic.com"), {"x-api-key": key}, ("/v1/messages",))
+        headers = key_headers(profile, "x-api-key", key)
+        return Upstream(profile.api_root("https://api.anthropic.com"), headers, ("/v1/messages",))
 
     def transcript(self, stdout: str) -> str:
         return log(entry for event in events(stdout) for entry in _entries(event))
+
+
+def _server(server: McpServer) -> dict[str, object]:
+    if server.url:
+        headers = bearer(server.token("${{{}}}"))
+        return {"type": "http", "url": server.url, "headers": headers}
+    return {"command": server.command[0], "args": server.command[1:]}
 
 
 def _failure(stream: list[Event], ending: Event) -> Fault:
@@ -91,6 +128,8 @@ def _failure(stream: list[Event], ending: Event) -> Fault:
             return fault("no_result", detail)
         case {"terminal_reason": "prompt_too_long" | "blocking_limit"}, _:
             return fault("context", detail)
+        case _, [*_, {"error": "authentication_failed"}]:
+            return fault("auth", detail)
         case _, [*_, {"error": "billing_error"}]:
             return fault("credit", detail)
         case _, [*_, {"subtype": "api_retry"}, {"error": "rate_limit"}]:

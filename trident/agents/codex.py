@@ -7,7 +7,8 @@ from pathlib import Path
 
 from trident.agents.codex_config import config_toml, strict_schema
 from trident.agents.output import Event, count, crash, events, fault, indented, json_object, kind_of_status, log
-from trident.agents.protocol import DUMMY_KEY, FaultKind, Invocation, Profile, Reply, Task, Upstream, Usage
+from trident.agents.protocol import DUMMY_KEY, FaultKind, Invocation, Profile, Reply, Task, Upstream, Usage, bearer
+from trident.agents.skills import with_skills
 from trident.agents.text import shorten, storable
 
 OPTIONS = (
@@ -24,6 +25,7 @@ OPTIONS = (
 # Codex's errors have no codes. Only their opening words are matched, since the rest may quote anything.
 STATUS = re.compile(r"(?:unexpected status|exceeded retry limit, last status:) (\d{3})")
 OPENINGS: dict[FaultKind, re.Pattern[str]] = {
+    "auth": re.compile(r"Your access token could not be refreshed|Your authentication session could not be refreshed"),
     "credit": re.compile(r"Quota exceeded"),
     "limit": re.compile(r"You.ve hit your usage limit"),
     "context": re.compile(r"Codex ran out of room"),
@@ -37,17 +39,27 @@ OPENINGS: dict[FaultKind, re.Pattern[str]] = {
 class Codex:
     vendor = "openai"
     key_variable = "OPENAI_API_KEY"
+    efforts: tuple[str, ...] = ("low", "medium", "high", "xhigh")
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         model = [f"--model={profile.model}"] if profile.model else []
         argv = (*profile.command, *OPTIONS, *model, f"--output-schema={home}/.codex/result.json", "-")
-        prompt = storable(task.prompt)
+        prompt = storable(with_skills(task.prompt, profile))
         files = {
-            ".codex/config.toml": config_toml(model_url, prompt),
+            ".codex/config.toml": config_toml(profile, model_url, prompt),
             ".codex/result.json": json.dumps(strict_schema(task.json_schema)),
         }
-        env = {"CODEX_HOME": f"{home}/.codex", "CODEX_API_KEY": DUMMY_KEY}
-        return Invocation(argv, env, prompt.encode(), files, (_package(Path(profile.command[0])),))
+        return Invocation(
+            argv,
+            {"CODEX_HOME": f"{home}/.codex"} | ({} if profile.sign_in else {"CODEX_API_KEY": DUMMY_KEY}),
+            prompt.encode(),
+            files,
+            read_only=(_package(Path(profile.command[0])), *profile.shown),
+            sign_in=profile.sign_in,
+            # Codex renews a sign-in in place, so through the link. All else in its home is this attempt's own.
+            links={".codex/auth.json": profile.sign_in / "auth.json"} if profile.sign_in else {},
+            unset=("CODEX_", "OPENAI_"),
+        )
 
     def read(self, code: int, stdout: str, stderr: str) -> Reply:
         stream = events(stdout)
@@ -66,8 +78,7 @@ class Codex:
         return Reply(None, crash(code, stderr), Usage())
 
     def upstream(self, profile: Profile, key: str) -> Upstream:
-        headers = {"Authorization": f"Bearer {key}"}
-        return Upstream(profile.api_root("https://api.openai.com"), headers, ("/v1/responses",))
+        return Upstream(profile.api_root("https://api.openai.com"), bearer(key), ("/v1/responses",))
 
     def transcript(self, stdout: str) -> str:
         return log(entry for event in events(stdout) for entry in _entries(event))

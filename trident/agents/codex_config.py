@@ -4,9 +4,12 @@ import json
 import re
 from typing import Any
 
+from trident.agents.protocol import McpServer, Profile
+
 SETTINGS = """\
 model_provider = "trident"
-model_reasoning_effort = "high"
+model_reasoning_effort = {effort}
+cli_auth_credentials_store = "file"
 developer_instructions = '''
 You run unattended, so nobody can answer a message. Before your final answer, wait for or kill every command
 that you started. An answer given while one is still running is discarded.'''
@@ -36,8 +39,7 @@ unbounded_connection_retries = false
 
 [model_providers.trident]
 name = "trident"
-base_url = {base_url}
-env_key = "CODEX_API_KEY"
+{access}
 wire_api = "responses"
 # These two multiply.
 request_max_retries = 1
@@ -48,11 +50,16 @@ include_instructions = false
 bundled.enabled = false
 """
 
+# Codex gives an MCP server only the variables that are named, and without these it would have no network.
+NETWORK_VARIABLES = (
+    *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
+    *("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "NPM_CONFIG_REGISTRY", "PIP_INDEX_URL", "UV_DEFAULT_INDEX"),
+)
 SKILL_NAME = re.compile(r"\$([\w:-]+)", re.ASCII)
 SKILL_LINK = re.compile(r"\[\$[\w:-]+\]\s*\(([^)]*)", re.ASCII)
 
 
-def config_toml(model_url: str, prompt: str) -> str:
+def config_toml(profile: Profile, model_url: str, prompt: str) -> str:
     """Codex has no switch for a repository's skills as a whole.
 
     With their list left out of its instructions, it still loads any that the prompt mentions, as "$name" or
@@ -64,7 +71,22 @@ def config_toml(model_url: str, prompt: str) -> str:
     disabled = (
         f"[[skills.config]]\n{key} = {_quoted(value)}\nenabled = false\n" for key, value in dict.fromkeys(mentions)
     )
-    return SETTINGS.format(base_url=_quoted(f"{model_url}/v1")) + "".join(disabled)
+    by_key = f'base_url = {_quoted(f"{model_url}/v1")}\nenv_key = "CODEX_API_KEY"'
+    settings = SETTINGS.format(
+        effort=_quoted(profile.effort or "high"), access="requires_openai_auth = true" if profile.sign_in else by_key
+    )
+    return "".join([settings, *disabled, *map(_server, profile.servers)])
+
+
+def _server(server: McpServer) -> str:
+    lines = [f"[mcp_servers.{_quoted(server.name)}]", "required = true", "startup_timeout_sec = 60"]
+    if server.url:
+        lines += [f"url = {_quoted(server.url)}", *(f"bearer_token_env_var = {_quoted(n)}" for n in server.secrets[:1])]
+    else:
+        program, *arguments = server.command
+        variables = [*NETWORK_VARIABLES, *server.secrets]
+        lines += [f"command = {_quoted(program)}", f"args = {_quoted(arguments)}", f"env_vars = {_quoted(variables)}"]
+    return "".join(f"{line}\n" for line in lines)
 
 
 def strict_schema(schema: dict[str, Any]) -> dict[str, Any]:
@@ -84,6 +106,6 @@ def strict_schema(schema: dict[str, Any]) -> dict[str, Any]:
     return strict
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str | list[str]) -> str:
     # A JSON string is a TOML string, except that TOML wants DEL escaped too.
     return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")

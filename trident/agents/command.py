@@ -1,32 +1,33 @@
 """Any program as an agent: one JSON request in, a JSON result as the last line out."""
 
 import json
-import os
-from pathlib import Path
 
 from trident.agents.output import crash, fault, json_object
-from trident.agents.protocol import Invocation, Profile, Reply, Task, Upstream, Usage
+from trident.agents.protocol import Invocation, Profile, Reply, Task, Upstream, Usage, bearer, paths_in
+from trident.agents.skills import with_skills
 from trident.agents.text import storable
 
 
 class Command:
     vendor = "other"
     key_variable = ""
+    efforts: tuple[str, ...] = ("low", "medium", "high")
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         request = {
             "role": task.role,
             "round": task.round,
-            "prompt": task.prompt,
+            "prompt": with_skills(task.prompt, profile),
             "schema": task.json_schema,
             "contract": task.contract,
         }
         env = {"TRIDENT_MODEL_URL": model_url} if profile.base_url else {}
         if profile.model:
             env["TRIDENT_MODEL"] = profile.model
-        # Unlike Path.exists, this answers False for an inline script that is too long to be a path.
-        paths = (Path(word) for word in profile.command if os.path.isabs(word) and os.path.exists(word))
-        return Invocation(profile.command, env, f"{json.dumps(request)}\n".encode(), {}, tuple(dict.fromkeys(paths)))
+        if profile.effort:
+            env["TRIDENT_EFFORT"] = profile.effort
+        shown = (*paths_in(profile.command), *profile.shown)
+        return Invocation(profile.command, env, f"{json.dumps(request)}\n".encode(), {}, shown)
 
     def read(self, code: int, stdout: str, stderr: str) -> Reply:
         if code != 0:
@@ -39,7 +40,7 @@ class Command:
     def upstream(self, profile: Profile, key: str) -> Upstream | None:
         if not profile.base_url:
             return None
-        return Upstream(profile.api_root(), {"Authorization": f"Bearer {key}"} if key else {}, ("/",))
+        return Upstream(profile.api_root(), bearer(key), ("/",))
 
     def transcript(self, stdout: str) -> str:
         return storable(stdout)

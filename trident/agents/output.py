@@ -12,7 +12,7 @@ Event = dict[str, Any]
 
 ADVICE: dict[FaultKind, str] = {
     "passing": "The model's service failed or could not be reached.",
-    "auth": "The model's service refused the key. Check this agent's key.",
+    "auth": "The model's service refused this agent's key or sign-in.",
     "credit": "The account has no credit left. Add some, then retry.",
     "limit": "The account has reached its usage limit.",
     "context": "The task outgrew the model's context. A smaller brief may fit.",
