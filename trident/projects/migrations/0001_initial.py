@@ -41,7 +41,22 @@ class Migration(migrations.Migration):
                 ("command", models.JSONField(blank=True, default=list)),
                 ("model", models.CharField(blank=True, max_length=200)),
                 ("base_url", models.CharField(blank=True, max_length=500)),
+                ("effort", models.CharField(blank=True, max_length=20)),
+                ("roles", models.JSONField(blank=True, default=dict)),
+                ("skills", models.JSONField(blank=True, default=list)),
+                ("mcp_servers", models.JSONField(blank=True, default=dict)),
+                (
+                    "access",
+                    models.CharField(
+                        choices=[("key", "An API key"), ("subscription", "A subscription")],
+                        default="key",
+                        max_length=20,
+                    ),
+                ),
                 ("sealed_key", models.TextField(blank=True)),
+                ("sign_in", models.CharField(blank=True, max_length=64)),
+                ("account", models.CharField(blank=True, max_length=300)),
+                ("changed", models.DateTimeField(blank=True, null=True)),
                 ("scripted", models.BooleanField(default=False)),
             ],
             options={
