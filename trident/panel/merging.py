@@ -16,6 +16,7 @@ class Opinion:
     reviewer: str
     vendor: str
     result: ReviewResult
+    specialist: bool = False
 
     @property
     def findings(self) -> list[Sighting]:

@@ -1,0 +1,59 @@
+"""Where the reviews leave a run: cleared to merge, due another round, or in need of a person."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from trident.jobs.models import Decision
+from trident.pipeline.models import Run, Thread
+from trident.risks.flag import Flag, flag
+
+# So many rounds in a row may end with no fewer blockers than the one before.
+PATIENCE = 2
+
+
+def is_cleared(run: Run) -> bool:
+    """Every reviewer has passed this very commit, or else a person has overruled each of its objections."""
+    reviews = run.latest_reviews()
+    if not reviews or any(review.commit != run.head for review in reviews):
+        return False
+    against = [set(review.blockers) for review in reviews if not review.passed]
+    return not against or (all(against) and set[str]().union(*against) <= set(_overruled(run)))
+
+
+def impasse(run: Run, threads: Sequence[Thread]) -> str:
+    """Why a person must look before there is another round, or "". `threads` are as the last review left them."""
+    if any(thread.is_contested for thread in threads):
+        return "dispute"
+    if run.round >= run.round_limit:
+        return "rounds"
+    counts = [*_earlier_counts(run), sum(thread.stands for thread in threads)][-PATIENCE - 1 :]
+    stalled = len(counts) > PATIENCE and all(0 < before <= after for before, after in pairwise(counts))
+    return "stalled" if stalled else ""
+
+
+def review_flags(run: Run) -> list[Flag]:
+    against = run.reviews.filter(version=run.version_id, passed=False).values_list("commit", "blockers")
+    if not against:
+        return []
+    flags, overruled = [], _overruled(run)
+    if overruled:
+        flags.append(flag("overruled", f"A person overruled the reviewers on {', '.join(overruled)}."))
+    if any(commit == run.head and set(blockers) - set(overruled) for commit, blockers in against):
+        text = "A reviewer objected to this very commit. Forge changed nothing, and it passed a second review."
+        flags.append(flag("disputed", text))
+    return flags
+
+
+def _overruled(run: Run) -> list[str]:
+    return [thread.label for thread in run.threads.filter(version=run.version_id, state=Thread.State.OVERRULED)]
+
+
+def _earlier_counts(run: Run) -> list[int]:
+    """The blockers of each round before this one, from the last review that a person ruled on."""
+    ruled = run.decisions.filter(subject__has_key="findings", state=Decision.State.SETTLED, turn__lt=run.turn).last()
+    reviews = run.reviews.filter(version=run.version_id, round__lt=run.round, turn__gte=ruled.turn - 1 if ruled else 0)
+    by_round: dict[int, set[str]] = {}
+    for number, blockers in reviews.values_list("round", "blockers"):
+        by_round.setdefault(number, set()).update(blockers)
+    overruled = set(_overruled(run))
+    return [len(blockers - overruled) for blockers in by_round.values()]
