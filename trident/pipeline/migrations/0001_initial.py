@@ -1,4 +1,5 @@
 import django.db.models.deletion
+import django.utils.timezone
 from django.db import migrations, models
 
 
@@ -51,6 +52,27 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Debt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("file", models.TextField(blank=True)),
+                ("line", models.BigIntegerField(null=True)),
+                ("text", models.TextField()),
+                ("runs", models.JSONField(default=list)),
+                ("noted", models.DateTimeField(default=django.utils.timezone.now)),
+                ("dismissed_by", models.CharField(blank=True, max_length=150)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="debts", to="projects.project"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["file", "line", "pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Review",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -61,7 +83,11 @@ class Migration(migrations.Migration):
                 ("vendor", models.CharField(max_length=80)),
                 ("summary", models.TextField(blank=True)),
                 ("rulings", models.JSONField()),
+                ("scope", models.JSONField(null=True)),
+                ("tests", models.JSONField(null=True)),
                 ("passed", models.BooleanField()),
+                ("specialist", models.BooleanField(default=False)),
+                ("blockers", models.JSONField(default=list)),
                 (
                     "attempt",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.attempt"),
@@ -266,6 +292,44 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Thread",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("number", models.PositiveIntegerField()),
+                ("about", models.CharField(blank=True, max_length=20)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[("open", "Open"), ("settled", "Settled"), ("overruled", "Overruled")],
+                        default="open",
+                        max_length=20,
+                    ),
+                ),
+                ("commit", models.CharField(max_length=64)),
+                ("kind", models.CharField(max_length=20)),
+                ("file", models.TextField(blank=True)),
+                ("line", models.BigIntegerField(null=True)),
+                ("miscited", models.TextField(blank=True)),
+                ("text", models.TextField()),
+                ("remarks", models.JSONField(default=list)),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="threads", to="pipeline.run"
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="pipeline.contractversion"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["number"],
+            },
+        ),
+        migrations.CreateModel(
             name="Remark",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -298,5 +362,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="submission",
             constraint=models.UniqueConstraint(fields=("project", "key"), name="one_run_per_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="thread",
+            constraint=models.UniqueConstraint(fields=("run", "number"), name="one_thread_per_number"),
         ),
     ]
