@@ -69,5 +69,7 @@ def _corrected(mirror: Mirror, commit: str, changes: Sequence[SpecChange]) -> st
             )
             if before and content.count(before) == 1:
                 blob = text(mirror.run("hash-object", "-w", "--stdin", stdin=content.replace(before, after)).stdout)
-                mirror.run("update-index", "-z", "--index-info", env=index, stdin=f"{mode} {blob.strip()}\t{path}\0".encode())
+                mirror.run(
+                    "update-index", "-z", "--index-info", env=index, stdin=f"{mode} {blob.strip()}\t{path}\0".encode()
+                )
         return text(mirror.run("write-tree", env=index).stdout).strip()

@@ -141,9 +141,8 @@ def _findings(record: Record) -> Iterator[str]:
         place = finding["file"] and f" at {code(place_of(finding['file'], finding['line']))}"
         vendors = f", found by {plain(' and '.join(finding['vendors']))}"
         yield f"- {finding['id']}, **{finding['state']}**: {finding['about'] or finding['kind']}{place}{vendors}"
-        for remark in finding["remarks"]:
-            said = f"  - Round {remark['round']}, {plain(remark['by'])} {remark['stance']} it"
-            yield f"{said}: {plain(remark['text'])}" if remark["text"] else f"{said}."
+        for said in finding["history"]:
+            yield f"  - Round {said['round']}, {plain(said['by'])}, {said['stance']}. {plain(said['text'])}".rstrip()
 
 
 def _cost(record: Record) -> Iterator[str]:

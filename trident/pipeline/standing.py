@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from trident.jobs.models import Decision
 from trident.pipeline.models import Run, Thread
-from trident.risks.flag import Flag, flag
 
 # So many rounds in a row may end with no fewer blockers than the one before.
 PATIENCE = 2
@@ -17,7 +16,7 @@ def is_cleared(run: Run) -> bool:
     if not reviews or any(review.commit != run.head for review in reviews):
         return False
     against = [set(review.blockers) for review in reviews if not review.passed]
-    return not against or (all(against) and set[str]().union(*against) <= set(_overruled(run)))
+    return not against or (all(against) and set[str]().union(*against) <= set(overruled_in(run)))
 
 
 def impasse(run: Run, threads: Sequence[Thread]) -> str:
@@ -31,20 +30,7 @@ def impasse(run: Run, threads: Sequence[Thread]) -> str:
     return "stalled" if stalled else ""
 
 
-def review_flags(run: Run) -> list[Flag]:
-    against = run.reviews.filter(version=run.version_id, passed=False).values_list("commit", "blockers")
-    if not against:
-        return []
-    flags, overruled = [], _overruled(run)
-    if overruled:
-        flags.append(flag("overruled", f"A person overruled the reviewers on {', '.join(overruled)}."))
-    if any(commit == run.head and set(blockers) - set(overruled) for commit, blockers in against):
-        text = "A reviewer objected to this very commit. Forge changed nothing, and it passed a second review."
-        flags.append(flag("disputed", text))
-    return flags
-
-
-def _overruled(run: Run) -> list[str]:
+def overruled_in(run: Run) -> list[str]:
     return [thread.label for thread in run.threads.filter(version=run.version_id, state=Thread.State.OVERRULED)]
 
 
@@ -55,5 +41,5 @@ def _earlier_counts(run: Run) -> list[int]:
     by_round: dict[int, set[str]] = {}
     for number, blockers in reviews.values_list("round", "blockers"):
         by_round.setdefault(number, set()).update(blockers)
-    overruled = set(_overruled(run))
+    overruled = set(overruled_in(run))
     return [len(blockers - overruled) for blockers in by_round.values()]

@@ -96,7 +96,7 @@ class Thread(models.Model):
     miscited = models.TextField(blank=True)
     text = models.TextField()
     # A list of Said, oldest first.
-    remarks = models.JSONField(default=list)
+    history = models.JSONField(default=list)
 
     class Meta:
         ordering = ["number"]
@@ -120,22 +120,22 @@ class Thread(models.Model):
         return self.blocks and self.state == self.State.OPEN
 
     def said(self, *stances: Stance) -> list[Said]:
-        return [remark for remark in self.remarks if remark["stance"] in stances]
+        return [said for said in self.history if said["stance"] in stances]
 
     def hear(self, run: Run, by: str, stance: Stance, text: str, *, vendor: str = "", kind: str = "") -> None:
         said = Said(turn=run.turn, round=run.round, by=by, vendor=vendor, stance=stance, kind=kind, text=text)
-        self.remarks.append(said)
+        self.history.append(said)
 
     @property
     def is_split(self) -> bool:
         """When it was last raised, another reviewer took the other side."""
-        turns = [remark["turn"] for remark in self.said(Stance.RAISED)]
+        turns = [said["turn"] for said in self.said(Stance.RAISED)]
         return any([each["turn"]] == turns[-1:] for each in self.said(Stance.NOTED, Stance.CLEARED, Stance.PASSED))
 
     @property
     def is_contested(self) -> bool:
         """The last review raised it in the face of Forge's dispute, or of a person's overruling."""
-        turns = sorted({0, *(remark["turn"] for remark in self.said(Stance.RAISED))})
+        turns = sorted({0, *(said["turn"] for said in self.said(Stance.RAISED))})
         since = self.said(Stance.FIXED, Stance.DISPUTED, Stance.BACKED, Stance.OVERRULED)
         if not (self.stands and since):
             return False
@@ -144,8 +144,8 @@ class Thread(models.Model):
 
     @property
     def record(self) -> dict[str, Any]:
-        fields = ("about", "state", "commit", "kind", "file", "line", "miscited", "text", "blocks", "remarks")
-        vendors = sorted({remark["vendor"] for remark in self.said(Stance.RAISED, Stance.NOTED)})
+        fields = ("about", "state", "commit", "kind", "file", "line", "miscited", "text", "blocks", "history")
+        vendors = sorted({said["vendor"] for said in self.said(Stance.RAISED, Stance.NOTED)})
         own = {name: getattr(self, name) for name in fields} | {"state": str(self.state)}
         return {"id": self.label, **own, "vendors": vendors, "split": self.is_split}
 
