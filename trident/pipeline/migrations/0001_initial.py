@@ -311,7 +311,7 @@ class Migration(migrations.Migration):
                 ("line", models.BigIntegerField(null=True)),
                 ("miscited", models.TextField(blank=True)),
                 ("text", models.TextField()),
-                ("remarks", models.JSONField(default=list)),
+                ("history", models.JSONField(default=list)),
                 (
                     "run",
                     models.ForeignKey(
