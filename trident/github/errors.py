@@ -11,8 +11,8 @@ class Unavailable(Busy):
     until: datetime
 
     def __init__(self, reason: str, until: datetime) -> None:
-        super().__init__(reason)
-        self.until = until
+        super().__init__(f"Waiting for GitHub. {reason}".strip())
+        self.reason, self.until = reason, until
 
 
 class Rejected(Refused):

@@ -6,6 +6,8 @@ from django.utils import timezone
 
 from trident.projects.models import Project
 
+OPTIONAL_PERMISSIONS = {"checks", "workflows"}
+
 
 class Connection(models.Model):
     """How Trident signs in to one GitHub host."""
@@ -68,6 +70,10 @@ class Repository(models.Model):
         constraints = [models.UniqueConstraint(fields=["connection", "github_id"], name="one_project_per_repository")]
 
     @property
+    def is_hindered(self) -> bool:
+        return bool(set(self.lacking) - OPTIONAL_PERMISSIONS)
+
+    @property
     def owner(self) -> str:
         return self.full_name.partition("/")[0]
 
@@ -98,6 +104,7 @@ class Reread(models.Model):
 
     class Kind(models.TextChoices):
         REPOSITORY = "repository"
+        ACCESS = "access"
         ISSUE = "issue"
         PULL = "pull"
         COMMIT = "commit"

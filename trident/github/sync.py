@@ -81,11 +81,16 @@ def _read(item: Reread) -> None:
                 log.warning("Reading %s %s failed: %s", item.kind, item.key, error, exc_info=not expected)
     if failure:
         row.update(due=_retry_at(item, failure), failures=item.failures + 1, problem=storable(str(failure)))
-    elif item.kind == Reread.Kind.REPOSITORY:
-        next_poll = timezone.now() + timedelta(seconds=settings.TRIDENT_GITHUB_POLL_SECONDS)
-        row.filter(serial=item.serial).update(due=next_poll, failures=0, problem="")
+    elif due := next_due(item.repository, item.kind):
+        row.filter(serial=item.serial).update(due=due, failures=0, problem="")
     else:
         row.filter(serial=item.serial).delete()
+
+
+def next_due(repository: Repository, kind: str) -> datetime | None:
+    """Two kinds are read again by the clock. Asking about permissions costs quota, so that is done seldom."""
+    polls = {"repository": 1, "access": 20 if repository.is_hindered else 120}.get(kind)
+    return timezone.now() + timedelta(seconds=polls * settings.TRIDENT_GITHUB_POLL_SECONDS) if polls else None
 
 
 def _retry_at(item: Reread, error: Exception) -> datetime:

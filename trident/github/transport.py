@@ -69,7 +69,7 @@ class Transport:
         if response.status >= 500:
             raise self._trouble(f"{host} is failing (status {response.status}).", quiet=False)
         if until := _limited_until(response):
-            raise self._trouble(f"Its rate limit is spent until {until:%H:%M} UTC.", quiet=True, until=until)
+            raise self._trouble(f"The rate limit on {host} is spent until {until:%H:%M} UTC.", quiet=True, until=until)
         if self.connection.trouble:
             self._record(trouble="", trouble_since=None)
         if response.status >= 400:
@@ -80,7 +80,7 @@ class Transport:
         if self.connection.pk:
             self.connection.refresh_from_db(fields=["trouble", "trouble_since", "quiet_until"])
         if (until := self.connection.quiet_until) and until > timezone.now():
-            raise Unavailable(f"Waiting for GitHub. {self.connection.trouble}".strip(), until)
+            raise Unavailable(self.connection.trouble, until)
 
     def _trouble(self, reason: str, *, quiet: bool, until: datetime | None = None) -> Unavailable:
         """Unless GitHub names a time, the wait is as long as the trouble has lasted."""
@@ -88,7 +88,7 @@ class Transport:
         since = self.connection.trouble_since or now
         until = until or now + min(max(now - since, SHORTEST_WAIT), LONGEST_WAIT)
         self._record(trouble=reason, trouble_since=since, **({"quiet_until": until} if quiet else {}))
-        return Unavailable(f"Waiting for GitHub. {reason}", until)
+        return Unavailable(reason, until)
 
     def _record(self, **fields: object) -> None:
         Connection.objects.filter(pk=self.connection.pk).update(**fields)

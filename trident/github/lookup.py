@@ -1,0 +1,21 @@
+"""Fetching and authorising in one step."""
+
+from django.http import Http404
+
+from trident.accounts.actions import require_admin
+from trident.accounts.models import User
+from trident.github.models import Connection, Repository
+from trident.projects.lookup import project_for
+
+
+def connection_for(actor: User, pk: int) -> Connection:
+    require_admin(actor)
+    if connection := Connection.objects.filter(pk=pk).first():
+        return connection
+    raise Http404("There is no such connection.")
+
+
+def repository_for(actor: User, name: str) -> Repository:
+    if repository := Repository.objects.filter(project=project_for(actor, name)).first():
+        return repository
+    raise Http404(f"The project “{name}” is not on GitHub.")

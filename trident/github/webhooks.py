@@ -1,0 +1,103 @@
+"""GitHub's deliveries. Nothing in one is believed except which item it is about."""
+
+import hmac
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.db import transaction
+from django.http import HttpRequest, HttpResponse, JsonResponse, QueryDict
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from trident.github.client import Client
+from trident.github.errors import Rejected
+from trident.github.models import Connection, Reread
+from trident.github.polling import kind_of
+from trident.github.sync import reread
+from trident.projects.keys import unseal
+
+Kind = Reread.Kind
+EVENTS = [
+    "check_run",
+    "check_suite",
+    "issue_comment",
+    "issues",
+    "pull_request",
+    "pull_request_review",
+    "pull_request_review_comment",
+    "push",
+    "repository",
+    "status",
+    "workflow_run",
+]
+
+
+def hook_url(key: UUID) -> str:
+    """Only a path, while Trident has no public address."""
+    public = settings.TRIDENT_PUBLIC_URL
+    return (public.origin if public else "") + reverse("github_webhook", args=[key])
+
+
+def offer_hook(client: Client) -> None:
+    """An App has one webhook of its own. A token needs one for each repository, and may not be allowed to add it."""
+    connection = client.repository.connection
+    if settings.TRIDENT_PUBLIC_URL and not connection.is_app:
+        secret = unseal(connection.sealed_webhook_secret)
+        config = {"url": hook_url(connection.key), "content_type": "json", "secret": secret}
+        with suppress(Rejected):  # Also the answer when the hook is already there.
+            client.write("POST", "hooks", {"events": EVENTS, "config": config})
+
+
+@login_not_required
+@csrf_exempt
+@require_POST
+def receive(request: HttpRequest, key: UUID) -> HttpResponse:
+    # Not request.body, whose limit is below the size of a large push's delivery.
+    connection, body = Connection.objects.filter(key=key).first(), request.read()
+    if connection is None or not is_signed(body, request.headers.get("X-Hub-Signature-256", ""), connection):
+        return JsonResponse({"detail": "The signature does not match."}, status=403)
+    event = request.headers.get("X-GitHub-Event", "")
+    try:
+        is_form = request.content_type == "application/x-www-form-urlencoded"
+        payload = json.loads(str(QueryDict(body)["payload"]) if is_form else body)
+        items, repositories = list(_items(event, payload)), connection.repositories.all()
+        if items and not event.startswith("installation"):
+            repositories = repositories.filter(github_id=payload["repository"]["id"])
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return JsonResponse({"detail": "This is not one of GitHub's events."}, status=400)
+    with transaction.atomic():
+        Connection.objects.filter(pk=connection.pk).update(last_delivery=timezone.now())
+        for repository in repositories:
+            for kind, item in items:
+                reread(repository, kind, item)
+    return HttpResponse(status=202)
+
+
+def is_signed(body: bytes, signature: str, connection: Connection) -> bool:
+    digest = hmac.new(unseal(connection.sealed_webhook_secret).encode(), body, "sha256").hexdigest()
+    return hmac.compare_digest(f"sha256={digest}".encode(), signature.encode())
+
+
+def _items(event: str, payload: Any) -> Iterator[tuple[str, object]]:
+    match event:
+        case "issues" | "issue_comment":
+            yield kind_of(payload["issue"]), int(payload["issue"]["number"])
+        case "pull_request" | "pull_request_review" | "pull_request_review_comment":
+            yield Kind.PULL, int(payload["pull_request"]["number"])
+        case "check_run" | "check_suite" | "workflow_run":
+            yield Kind.COMMIT, payload[event]["head_sha"]
+        case "status":
+            yield Kind.COMMIT, payload["sha"]
+        case "push" if payload["ref"].startswith("refs/heads/"):
+            yield Kind.BRANCH, payload["ref"].removeprefix("refs/heads/")
+        case "repository":
+            yield Kind.REPOSITORY, ""
+        case "installation" | "installation_repositories":
+            yield Kind.ACCESS, ""
