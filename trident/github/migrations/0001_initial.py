@@ -88,6 +88,7 @@ class Migration(migrations.Migration):
                     models.CharField(
                         choices=[
                             ("repository", "Repository"),
+                            ("access", "Access"),
                             ("issue", "Issue"),
                             ("pull", "Pull"),
                             ("commit", "Commit"),
