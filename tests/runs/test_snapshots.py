@@ -84,10 +84,3 @@ def test_a_run_goes_on_from_a_backup_that_has_no_checkouts(own_trident, origin):
     run.decide("merge")
     run.merges()
     assert origin.show("work.txt") == "round 1\nround 2"
-
-
-def test_a_file_that_belongs_in_lfs_is_never_committed_whole(trident, repo):
-    repo.commit({".gitattributes": "*.psd filter=lfs\n"})
-    moves = [{"if": "art.psd belongs in Git LFS", "sh": "rm art.psd"}, {"sh": "echo pixels > art.psd; touch work.txt"}]
-    trident.run(repo, {"build": moves}, **AUTO).merges()
-    assert repo.files() == [".gitattributes", "README.md", "work.txt"]

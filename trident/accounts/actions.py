@@ -28,6 +28,13 @@ def issue_token(actor: User, name: str, *, admin: bool) -> str:
     return secret
 
 
+def change_profile(actor: User, *, name: str | None = None, email: str | None = None) -> None:
+    actor.first_name = actor.first_name if name is None else " ".join(name.split())
+    actor.email = actor.email if email is None else email.strip()
+    actor.clean_fields()
+    actor.save(update_fields=["first_name", "email"])
+
+
 def token_holder(secret: str) -> User | None:
     return User.objects.filter(tokens__digest=digest(secret), is_active=True).first()
 

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -14,6 +15,7 @@ from trident.projects.models import Member, Project, Role
 from trident.projects.settings import Policy, Settings
 from trident.remotes.remote import RemoteError
 from trident.remotes.source import normal_source
+from trident.vcs.mirror import Committer, SigningError
 
 HOST = re.compile(r"(?P<name>[a-z0-9_]([a-z0-9_.-]*[a-z0-9])?|\[[0-9a-f:.]+\])(:(?P<port>\d{1,5}))?")
 
@@ -37,22 +39,64 @@ def add_project(
     return project
 
 
-@transaction.atomic
 def change_project(
     actor: User,
     project: Project,
     *,
     settings: Mapping[str, object] | None = None,
     allowed_hosts: Iterable[str] | None = None,
+    base: str | None = None,
 ) -> Project:
     """Changes the settings that are given; None puts one back to its default."""
     require_admin(actor)
-    project = Project.objects.select_for_update().get(pk=project.pk)
-    _choose(actor, project, project.chosen | dict(settings or {}))
-    if allowed_hosts is not None:
-        project.allowed_hosts = sorted({_host(host) for host in allowed_hosts})
-    project.save()
+    if key := Settings.parse({"signing_key": (settings or {}).get("signing_key")}).signing_key:
+        _require_signing_works(project, key)
+    if base and base != project.base:
+        _retarget(project, base)
+    with transaction.atomic():
+        project = Project.objects.select_for_update().get(pk=project.pk)
+        _choose(actor, project, project.chosen | dict(settings or {}))
+        if allowed_hosts is not None:
+            project.allowed_hosts = sorted({_host(host) for host in allowed_hosts})
+        project.save()
     return project
+
+
+def _retarget(project: Project, base: str) -> None:
+    """Runs under way were shown their target, so they follow only a branch that has gone."""
+    try:
+        default, branches = project.remote.survey()
+        _require_branch(base, branches)
+        if project.base in branches and project.jobs.filter(kind="run").exclude(state="finished").exists():
+            raise ValidationError({"base": f"Unmerged runs are aimed at {project.base}, which is still there."})
+        _aim(project, base, project.remote.tips(base)[base], default)
+    except RemoteError as error:
+        raise ValidationError({"base": str(error)}) from None
+
+
+def follow_rename(project: Project) -> bool:
+    """For a target branch that has gone. Returns whether it was found under another name."""
+    default, branches = project.remote.survey()
+    if not project.follows_default or project.base in branches or default not in branches:
+        return False
+    tip = project.remote.tips(default).get(default)
+    if not (tip and project.mirror.contains(tip, project.tip)):
+        return False
+    _aim(project, default, tip, default)
+    return True
+
+
+def _aim(project: Project, base: str, tip: str, default: str) -> None:
+    project.base, project.tip, project.follows_default = base, tip, base == default
+    project.save(update_fields=["base", "tip", "follows_default"])
+
+
+def _require_signing_works(project: Project, key: str) -> None:
+    mirror = replace(project.mirror, committer=Committer(key=key))
+    try:
+        mirror.commit(mirror.tree(project.tip), [], "A trial")
+    except SigningError as error:
+        raise ValidationError({"signing_key": str(error)}) from None
 
 
 def set_role(actor: User, project: Project, name: str, role: Role | None) -> None:
@@ -106,15 +150,19 @@ def _mirror(project: Project, source: str, base: str) -> None:
         default, branches = project.remote.survey()
         if not branches:
             raise RemoteError(f"{project.source} is an empty repository. Make a first commit in it.")
-        project.base = base or default
-        if project.base not in branches:
-            problem = f"There is no branch “{base}”." if base else "The repository has no default branch; name one."
-            raise ValidationError({"base": f"{problem} Its branches include: {', '.join(list(branches)[:20])}."})
+        project.base, project.follows_default = base or default, base in ("", default)
+        _require_branch(project.base, branches, named=bool(base))
         project.mirror.create(like=branches[project.base])
         project.tip = project.remote.tips(project.base)[project.base]
         Policy.at(project.mirror, project.tip)
     except RemoteError as error:
         raise ValidationError({"source": str(error)}) from None
+
+
+def _require_branch(base: str, branches: Mapping[str, str], *, named: bool = True) -> None:
+    if base not in branches:
+        problem = f"There is no branch “{base}”." if named else "The repository has no default branch; name one."
+        raise ValidationError({"base": f"{problem} Its branches include: {', '.join(list(branches)[:20])}."})
 
 
 def _host(text: str) -> str:

@@ -3,7 +3,7 @@ from typing import Any, Literal
 from django.http import Http404, HttpRequest
 from ninja import Router, Status
 
-from trident.accounts.actions import require_admin
+from trident.accounts.actions import change_profile, require_admin
 from trident.accounts.models import User
 from trident.http import ADMIN, Bearer, Body, granted
 from trident.projects import actions
@@ -32,8 +32,14 @@ class ProjectBody(Body):
 
 
 class ProjectChange(Body):
+    base: str | None = None
     settings: dict[str, Any] | None = None
     allowed_hosts: list[str] | None = None
+
+
+class ProfileBody(Body):
+    name: str | None = None
+    email: str | None = None
 
 
 class MemberBody(Body):
@@ -89,7 +95,7 @@ def show_project(request: HttpRequest, name: str) -> dict[str, Any]:
 
 @router.patch("/projects/{name}", auth=Bearer(_project_to_change))
 def change_project(request: HttpRequest, name: str, body: ProjectChange) -> dict[str, Any]:
-    return _project(actions.change_project(*granted(request), settings=body.settings, allowed_hosts=body.allowed_hosts))
+    return _project(actions.change_project(*granted(request), **dict(body)))
 
 
 @router.put("/projects/{name}/members/{member}", auth=Bearer(_project_to_change))
@@ -97,6 +103,13 @@ def set_role(request: HttpRequest, name: str, member: str, body: MemberBody) -> 
     actor, project = granted(request)
     actions.set_role(actor, project, member, Role[body.role.upper()] if body.role else None)
     return {"name": member, "role": body.role}
+
+
+@router.patch("/me")
+def change_me(request: HttpRequest, body: ProfileBody) -> dict[str, Any]:
+    actor, _ = granted(request)
+    change_profile(actor, **body.model_dump(exclude_none=True))
+    return {"username": actor.username, "name": actor.get_full_name(), "email": actor.email}
 
 
 def _agent(agent: Agent) -> dict[str, Any]:

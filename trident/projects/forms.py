@@ -82,6 +82,12 @@ class SettingsForm(CommandsForm):
 
     test_one = _lines()
     artifacts = forms.CharField(required=False)
+    format = _lines()
+    base = _line()
+    commit_subject = _line()
+    committer = _line()
+    signing_key = _line()
+    unfetched = _lines()
     planner = forms.ChoiceField(required=False)
     builder = forms.ChoiceField(required=False)
     reviewers = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
@@ -102,6 +108,7 @@ class SettingsForm(CommandsForm):
         hosts = "\n".join(project.allowed_hosts)
         bots = " ".join(project.settings.review_bots)
         shown = {"checks": checks, "allowed_hosts": hosts, "hosts_shown": hosts, "review_bots": bots}
+        shown |= {"base": project.base, "unfetched": "\n".join(project.settings.unfetched)}
         super().__init__(data, initial=project.chosen | shown)
         self.project = project
         agents = [(agent.name, agent.label) for agent in Agent.objects.all()]
@@ -110,6 +117,9 @@ class SettingsForm(CommandsForm):
                 field.widget.attrs["placeholder"] = Settings.model_fields[name].default
             elif isinstance(field, forms.ChoiceField) and not field.choices:
                 field.choices = agents if name == "reviewers" else [("", "Default"), *agents]
+
+    def clean_unfetched(self) -> list[str]:
+        return [path for line in self.cleaned_data["unfetched"].split("\n") if (path := line.strip().rstrip("/"))]
 
     def clean_review_bots(self) -> list[str]:
         return [name.removeprefix("@") for name in self.cleaned_data["review_bots"].replace(",", " ").split()]

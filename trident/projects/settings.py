@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 from pydantic_core import PydanticCustomError
 
+from trident.projects.commits import Line, Person, SubjectPattern
 from trident.vcs.mirror import Mirror
 
 POLICY_FILE = "trident.toml"
@@ -43,6 +44,8 @@ class Commands(BaseModel):
     setup: Command | None = None
     checks: Annotated[dict[CheckName, CheckCommand], Field(max_length=50)] | None = None
     test_one: Command | None = None
+    format: Command | None = None
+    commit_subject: SubjectPattern | None = None
     artifacts: Annotated[Command, AfterValidator(_inside_the_checkout)] | None = None
 
     @classmethod
@@ -82,6 +85,10 @@ class Settings(Commands):
     max_parallel: Annotated[int, Field(ge=1, le=1000)] = 4
     deadline: Seconds = 3600
     silence: Seconds = 900
+    committer: Person | None = None
+    signing_key: Line | None = None
+    # Submodules and files in Git LFS that rooms do without.
+    unfetched: Annotated[list[Line], Field(max_length=200)] = []
     max_pull_requests: Annotated[int, Field(ge=1, le=1000)] = 10
     ci_grace: Annotated[int, Field(ge=0, le=3600)] = 60
     review_bots: Annotated[list[Login], Field(max_length=50)] = []

@@ -103,7 +103,8 @@ def edit_project(request: SignedIn, name: str) -> HttpResponse:
     form = SettingsForm(posted(request), project)
     if form.is_valid():
         with form.showing_refusal():
-            actions.change_project(request.user, project, settings=form.settings, allowed_hosts=form.hosts)
+            base = form.cleaned_data["base"] if "base" in form.changed_data else None
+            actions.change_project(request.user, project, settings=form.settings, allowed_hosts=form.hosts, base=base)
             messages.success(request, project.name, "saved")
             return redirect("project", project.name)
     context: dict[str, object] = {"form": form, "project": project}

@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from subprocess import CompletedProcess
@@ -11,9 +11,13 @@ from threading import Lock
 
 from cachetools import LRUCache, cached
 
-from trident.vcs.git import git, text
+from trident.vcs.git import GitError, git, text
 
 NAME, EMAIL = "Trident", "trident@localhost"
+GITLINK = b"160000"
+ROLES = ("AUTHOR", "COMMITTER")
+# A key that asks for its passphrase would wait for ever.
+SIGNING_SECONDS = 30
 
 # The operator's own git settings would otherwise change what is committed and shown.
 ISOLATED = {
@@ -21,10 +25,6 @@ ISOLATED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "XDG_CONFIG_HOME": os.devnull,
-    "GIT_AUTHOR_NAME": NAME,
-    "GIT_AUTHOR_EMAIL": EMAIL,
-    "GIT_COMMITTER_NAME": NAME,
-    "GIT_COMMITTER_EMAIL": EMAIL,
 }
 
 # By default git does not flush loose objects or refs, so a power cut could take work that the database says is saved.
@@ -56,9 +56,22 @@ class Merge:
     conflicts: list[str]
 
 
+class SigningError(GitError):
+    pass
+
+
+@dataclass(frozen=True)
+class Committer:
+    name: str = NAME
+    email: str = EMAIL
+    # As git's user.signingKey: the path of an SSH key, or the id of a GPG key.
+    key: str = ""
+
+
 @dataclass(frozen=True)
 class Mirror:
     path: Path
+    committer: Committer = field(default=Committer(), compare=False)
 
     def run(
         self,
@@ -67,10 +80,10 @@ class Mirror:
         cwd: Path | None = None,
         stdin: bytes | None = None,
         allow: Collection[int] = (0,),
+        timeout: float | None = None,
     ) -> CompletedProcess[bytes]:
-        return git(
-            "--git-dir", self.path, *arguments, env={**ISOLATED, **(env or {})}, cwd=cwd, stdin=stdin, allow=allow
-        )
+        env = {**ISOLATED, **(env or {})}
+        return git("--git-dir", self.path, *arguments, env=env, cwd=cwd, stdin=stdin, allow=allow, timeout=timeout)
 
     def create(self, like: str) -> None:
         """`like` is any commit id of the repository, which tells its hash function."""
@@ -106,6 +119,11 @@ class Mirror:
                     files[path] = content
         return files
 
+    def pins(self, commit: str) -> dict[bytes, str]:
+        """The commit of each submodule, by path."""
+        rows = self.run("ls-tree", "-r", "-d", "-z", commit).stdout.split(b"\0")
+        return {row.split(b"\t", 1)[1]: row.split()[2].decode() for row in rows if row.startswith(GITLINK)}
+
     def changes(self, start: str, head: str) -> tuple[Change, ...]:
         """A renamed file appears under both its names."""
         return _changes(self, start, head)
@@ -117,9 +135,18 @@ class Mirror:
         found = self.run("grep", "-lzIE", "^(<{7}|>{7}) ", commit, allow=(0, 1)).stdout
         return {name.removeprefix(f"{commit}:") for name in text(found).split("\0")[:-1]}
 
-    def commit(self, tree: str, parents: Sequence[str], message: str) -> str:
-        options = [word for parent in parents for word in ("-p", parent)]
-        commit = text(self.run("commit-tree", tree, *options, stdin=message.encode()).stdout).strip()
+    def commit(self, tree: str, parents: Sequence[str], message: str, *, scratch: bool = False) -> str:
+        """Signed if the project has a key, unless it is a `scratch` commit, which no branch will ever hold."""
+        name, email, key = astuple(Committer() if scratch else self.committer)
+        who = {f"GIT_{role}_{fact}": value for role in ROLES for fact, value in [("NAME", name), ("EMAIL", email)]}
+        command = ["commit-tree", tree, *(word for parent in parents for word in ("-p", parent))]
+        if key:
+            command = ["-c", f"gpg.format={'ssh' if '/' in key else 'openpgp'}", *command, f"-S{key}"]
+        try:
+            made = self.run(*command, env=who, stdin=message.encode(), timeout=SIGNING_SECONDS if key else None)
+        except GitError as error:
+            raise SigningError(f"The commit could not be signed with {key}: {error}") if key else error from None
+        commit = text(made.stdout).strip()
         if len(tree) == len(commit) and tree.isalnum():
             with _trees_lock:
                 _trees[commit] = tree
@@ -140,7 +167,7 @@ class Mirror:
         """The diff from `start` to `head` on top of `onto`, even if `onto` no longer descends from `start`."""
         if onto == start:
             return Merge(self.tree(head), [])
-        return self.merge(head, self.commit(f"{onto}^{{tree}}", [start], "The target branch"))
+        return self.merge(head, self.commit(f"{onto}^{{tree}}", [start], "The target branch", scratch=True))
 
     def tags(self) -> bytes:
         """As lines of a packed-refs file."""

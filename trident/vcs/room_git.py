@@ -15,6 +15,8 @@ CONFIG = f"""\
 	quotePath = false
 [gc]
 	auto = 0
+[filter "lfs"]
+	process = git-lfs filter-process --skip
 [user]
 	name = {NAME}
 	email = {EMAIL}
@@ -28,15 +30,12 @@ MAX_REFLOG = 2**20
 class RoomGit:
     path: Path
 
-    def lay(
-        self, mirror: Mirror, commit: str, branches: dict[str, str], objects: str, index: Path, excludes: Path
-    ) -> None:
-        """The room sees the mirror's objects at `objects`."""
+    def lay(self, mirror: Mirror, commit: str, refs: bytes, objects: str, index: Path, excludes: Path) -> None:
+        """`refs` are lines of a packed-refs file. The room sees the mirror's objects at `objects`."""
         remove(self.path)
         for name in ("objects/info", "refs", "info"):
             (self.path / name).mkdir(parents=True)
-        heads = "".join(f"{tip} refs/heads/{name}\n" for name, tip in branches.items())
-        (self.path / "packed-refs").write_bytes(heads.encode() + mirror.tags())
+        (self.path / "packed-refs").write_bytes(refs)
         (self.path / "HEAD").write_text(f"{commit}\n")
         (self.path / "objects/info/alternates").write_text(f"{objects}\n")
         (self.path / "config").write_text(CONFIG.format(format=object_format(commit)))

@@ -3,15 +3,19 @@
 Never run `status` or `diff` against a slot, because both start git inside nested repositories, under their config.
 """
 
+import hashlib
 import os
 import re
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from trident.folders import open_up, remove
+from trident.vcs import lfs
 from trident.vcs.git import GitError
-from trident.vcs.mirror import Mirror
+from trident.vcs.mirror import GITLINK, Mirror
 from trident.vcs.room_git import RoomGit
 
 # Never committed as new files, even in a repository with no .gitignore.
@@ -30,17 +34,18 @@ node_modules/
 
 # A new folder with more files than this is taken for dependencies or build output, and ignored whole.
 MAX_LISTED = 100
-GITLINK = b"160000"
 
 
 @dataclass(frozen=True)
 class Slot:
     path: Path
     mirror: Mirror
+    # For a submodule, its folder in the tree of the slot that holds it.
+    inside: Path | None = None
 
     @property
     def tree(self) -> Path:
-        return self.path / "tree"
+        return self.inside or self.path / "tree"
 
     @property
     def home(self) -> Path:
@@ -66,6 +71,7 @@ class Slot:
 
     def _scrub(self, commit: str) -> None:
         remove(self.home)
+        remove(self.path / "submodules")
         self.home.mkdir(parents=True)
         self._excludes.write_bytes(JUNK)
         if self.index.exists():
@@ -86,15 +92,57 @@ class Slot:
     def reset(self, commit: str) -> None:
         """Put the tracked files at `commit`, and keep what set-up installed."""
         self.unlock()
+        if filled := self.submodules():
+            pins = self.mirror.pins(commit)
+            for path, (pin, inner) in filled.items():
+                if pins.get(path) != pin:
+                    remove(inner.tree)
+                    remove(inner.path)
         self.git("read-tree", "--reset", "-u", commit)
 
-    def lay_git_folder(self, commit: str, branches: dict[str, str], objects: str) -> None:
+    def fill_submodule(self, path: bytes, pin: str, objects: str) -> "Slot":
+        """As a slot of its own, inside this one."""
+        self.soil()
+        inner = self._inner(path)
+        if not self._is_own_folder(path):
+            raise GitError(f"The submodule {os.fsdecode(path)} has no folder in the checkout.")
+        if not inner.index.exists():
+            inner.path.mkdir(parents=True, exist_ok=True)
+            inner._excludes.write_bytes(JUNK)
+        (inner.path / "pin").write_bytes(pin.encode() + b" " + path)
+        inner.reset(pin)
+        inner.lay_git_folder(pin, {}, objects, tags=False)
+        return inner
+
+    def submodules(self) -> dict[bytes, tuple[str, "Slot"]]:
+        """Those that were filled and are still there, by path, each with its commit."""
+        notes = [note.read_bytes().split(b" ", 1) for note in self.path.glob("submodules/*/pin")]
+        return {path: (pin.decode(), self._inner(path)) for pin, path in notes if self._is_own_folder(path)}
+
+    def pointers(self, but: Sequence[str]) -> list[bytes]:
+        """The files in Git LFS whose content is not here yet."""
+        if b".gitattributes" not in self.index.read_bytes():  # Saves most repositories a call.
+            return []
+        listed = self.git("ls-files", "-z", ":(attr:filter=lfs)", *(f":(exclude){each}" for each in but))
+        return [path for path in listed.stdout.split(b"\0")[:-1] if lfs.is_pointer(self.place(path))]
+
+    def smudge(self, pointers: list[bytes]) -> None:
+        for path in pointers:
+            self.place(path).unlink()
+        self.git("checkout-index", "--index", "-z", "--stdin", stdin=b"\0".join(pointers))
+        shutil.copy2(self.index, self.room_git.path / "index")
+
+    def lay_git_folder(self, commit: str, branches: dict[str, str], objects: str, *, tags: bool = True) -> None:
         """A new .git for the room, which sees the mirror's objects at `objects`."""
-        self.room_git.lay(self.mirror, commit, branches, objects, self.index, self._excludes)
+        refs = "".join(f"{tip} refs/heads/{name}\n" for name, tip in branches.items()).encode()
+        refs += self.mirror.tags() if tags else b""
+        self.room_git.lay(self.mirror, commit, refs, objects, self.index, self._excludes)
 
     def ignore_untracked(self) -> None:
         """What set-up has just made is not the agent's work, whether or not the repository ignores it."""
         self.unlock()
+        for _, inner in self.submodules().values():
+            inner.ignore_untracked()
         others = ("ls-files", "-z", "--others", "--exclude-standard")
         files = self.git(*others).stdout.split(b"\0")[:-1]
         folders = [path for path in self.git(*others, "--directory").stdout.split(b"\0") if path.endswith(b"/")]
@@ -122,8 +170,18 @@ class Slot:
         self, *arguments: str, stdin: bytes | None = None, allow: tuple[int, ...] = (0,), index: Path | None = None
     ) -> CompletedProcess[bytes]:
         options = ("--work-tree", self.tree, "-c", f"core.excludesFile={self._excludes}")
+        # A reset leaves pointers, since the content may not have been fetched yet.
+        filters = () if arguments[0] == "read-tree" else lfs.filter_options(self.mirror.path)
         env = {"GIT_INDEX_FILE": str(index or self.index)}
-        return self.mirror.run(*options, *arguments, env=env, cwd=self.tree, stdin=stdin, allow=allow)
+        return self.mirror.run(*options, *filters, *arguments, env=env, cwd=self.tree, stdin=stdin, allow=allow)
+
+    def _inner(self, path: bytes) -> "Slot":
+        return Slot(self.path / "submodules" / hashlib.sha256(path).hexdigest()[:16], self.mirror, self.place(path))
+
+    def _is_own_folder(self, path: bytes) -> bool:
+        """And one that is reached through no link."""
+        place = self.tree.resolve() / os.fsdecode(path)
+        return place.is_dir() and place.resolve() == place
 
     @property
     def index(self) -> Path:

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 
 from trident.folders import open_up, remove
 from trident.vcs.git import GitError, text
-from trident.vcs.mirror import object_format
-from trident.vcs.slot import GITLINK, Slot
+from trident.vcs.mirror import GITLINK, SigningError, object_format
+from trident.vcs.slot import Slot
 
 
 class SnapshotError(Exception):
     """The tree holds edits that a commit cannot keep. `saved` has the rest, if that much worked."""
 
-    def __init__(self, message: str, saved: str = "") -> None:
+    def __init__(self, message: str, saved: str = "", fault: str = "unsaved") -> None:
         super().__init__(message)
-        self.saved = saved
+        self.saved, self.fault = saved, fault
 
 
 @dataclass(frozen=True)
@@ -44,34 +44,38 @@ def snapshot(slot: Slot, parent: str, ref: str, message: str) -> str:
             rows = [b"%s %s\t%s\0" % (entry.mode, entry.old_id, entry.path) for entry in untouched]
             slot.git("update-index", "-z", "--index-info", stdin=b"".join(rows))
             tree, entries = _written(slot, parent)
-        _refuse_lfs(slot, [entry.path for entry in entries if int(entry.mode)])
-        commit = slot.mirror.commit(tree, [parent], message) if entries else parent
+        commit = _committed(slot, tree, parent, ref, message) if entries else parent
         slot.mirror.keep(ref, commit)
-        _require_nothing_dropped(slot, submodules, commit)
+        _require_nothing_dropped(slot, submodules, commit, ref)
     except (GitError, OSError) as error:
         raise SnapshotError(f"The checkout could not be committed: {error}") from None
     return commit
 
 
-def _require_nothing_dropped(slot: Slot, submodules: list[bytes], commit: str) -> None:
+def _committed(slot: Slot, tree: str, parent: str, ref: str, message: str) -> str:
+    try:
+        return slot.mirror.commit(tree, [parent], message)
+    except SigningError as error:
+        slot.mirror.keep(ref, slot.mirror.commit(tree, [parent], message, scratch=True))
+        raise SnapshotError(str(error), fault="signing") from None
+
+
+def _require_nothing_dropped(slot: Slot, submodules: list[bytes], commit: str, ref: str) -> None:
     if work := slot.room_git.work_left_behind():
         raise SnapshotError(f"Another commit is checked out, so the files are not the work. Run `git checkout {work}`.")
-    for path in submodules:
-        place = slot.place(path)
-        if not place.is_symlink() and place.is_dir() and any(place.iterdir()):
-            raise SnapshotError(f"Files inside the submodule {text(path)} cannot be committed. Remove them.", commit)
+    filled = slot.submodules()
+    for number, path in enumerate(submodules):
+        if _is_edited(*filled[path], f"{ref}-{number}") if path in filled else any(slot.place(path).iterdir()):
+            raise SnapshotError(f"Changes inside the submodule {text(path)} cannot be committed. Undo them.", commit)
     if slot.room_git.has_stash():
         raise SnapshotError("Edits were left in `git stash`, which is not kept. Pop or drop them.", commit)
 
 
-def _refuse_lfs(slot: Slot, paths: list[bytes]) -> None:
-    """With no LFS filter here, such a file would be committed whole where the repository wants a pointer."""
-    if paths and os.path.lexists(slot.tree / ".gitattributes"):
-        words = slot.git("check-attr", "-z", "--cached", "--stdin", "filter", stdin=b"\0".join(paths)).stdout.split(
-            b"\0"
-        )
-        if stored := [path for path, value in zip(words[::3], words[2::3], strict=False) if value == b"lfs"]:
-            raise GitError(f"{text(stored[0])} belongs in Git LFS, which Trident cannot write to. Undo that change.")
+def _is_edited(pin: str, submodule: Slot, ref: str) -> bool:
+    try:
+        return snapshot(submodule, pin, ref, "Changes inside a submodule") != pin
+    except SnapshotError:
+        return True
 
 
 def _stage(slot: Slot, forced: set[bytes]) -> list[bytes]:

@@ -64,11 +64,12 @@ class Attempt(models.Model):
     SETUP = "setup"
     CHECK = "check"
     PROOF = "proof"
+    FORMAT = "format"
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="attempts")
     # Names the result that is wanted. Every try at it has the same key.
     key = models.CharField(max_length=200)
-    # "setup", "check", "proof", or an agent's role.
+    # "setup", "check", "proof", "format", or an agent's role.
     role = models.CharField(max_length=40)
     # The agent's label or the check's name.
     name = models.CharField(max_length=200)
@@ -133,7 +134,10 @@ class Attempt(models.Model):
     @property
     def writes(self) -> bool:
         """Whether what it leaves in its checkout is work to be saved."""
-        return bool(self.agent_kind) and self.checkout.lane == Checkout.Lane.FORGE
+        return (bool(self.agent_kind) or self.role == self.FORMAT) and self.checkout.lane == Checkout.Lane.FORGE
+
+    def commit_message(self, job: Job) -> str:
+        return f"{job.commit_subject or job.title}\n\nRound {self.round}, {self.role} by {self.name}.\n"
 
     @property
     def passed(self) -> bool:

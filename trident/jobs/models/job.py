@@ -33,6 +33,8 @@ class Job(models.Model):
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=40)
     title = models.TextField()
+    # The first line of its commits, where that is not the title.
+    commit_subject = models.TextField(blank=True)
     author = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
     # Its text came from someone who cannot write to the project.

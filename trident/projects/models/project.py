@@ -8,6 +8,7 @@ from django.db import models
 from django.utils.module_loading import import_string
 
 from trident.accounts.models import User
+from trident.projects.commits import committer_of
 from trident.projects.models.agent import valid_name
 from trident.projects.settings import Settings
 from trident.remotes.plain import PlainGit
@@ -36,6 +37,8 @@ class Project(models.Model):
     # A key of the setting TRIDENT_REMOTES, or blank for plain git.
     remote_kind = models.CharField(max_length=20, blank=True)
     base = models.CharField(max_length=1000)
+    # `base` was the repository's default branch, so a new default that holds its commits is its new name.
+    follows_default = models.BooleanField(default=False)
     # Where `base` stood when Trident last looked. It is in the mirror, so pages can read it without the remote.
     tip = models.CharField(max_length=64, blank=True)
     # Names the mirror's folder, which is filled before the project has a row.
@@ -60,7 +63,8 @@ class Project(models.Model):
 
     @property
     def mirror(self) -> Mirror:
-        return Mirror(settings.TRIDENT_HOME.mirror(self.key.hex))
+        committer = committer_of(self.chosen.get("committer"), self.chosen.get("signing_key"))
+        return Mirror(settings.TRIDENT_HOME.mirror(self.key.hex), committer)
 
     @property
     def remote(self) -> Remote:
