@@ -21,6 +21,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("kind", models.CharField(max_length=40)),
                 ("title", models.TextField()),
+                ("commit_subject", models.TextField(blank=True)),
                 (
                     "state",
                     models.CharField(

@@ -83,6 +83,7 @@ class Migration(migrations.Migration):
                 ("source", models.CharField(max_length=2000)),
                 ("remote_kind", models.CharField(blank=True, max_length=20)),
                 ("base", models.CharField(max_length=1000)),
+                ("follows_default", models.BooleanField(default=False)),
                 ("tip", models.CharField(blank=True, max_length=64)),
                 ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
                 ("chosen", models.JSONField(blank=True, default=dict)),
