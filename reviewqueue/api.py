@@ -31,6 +31,7 @@ DECISION = Bearer(partial(decision_for, role=Role.MAINTAINER))
 class DecisionBody(Body):
     action: str
     message: str | None = None
+    findings: list[str] = []
 
 
 class MessageBody(Body):
@@ -121,7 +122,7 @@ def list_decisions(request: HttpRequest, page: Query[Page]) -> dict[str, Any]:
 @router.post("/decisions/{int:pk}", auth=DECISION)
 def decide(request: HttpRequest, pk: int, body: DecisionBody) -> dict[str, Any]:
     actor, decision = granted(request)
-    return _decision(actor, actions.decide(actor, decision, body.action, body.message or ""))
+    return _decision(actor, actions.decide(actor, decision, body.action, body.message or "", findings=body.findings))
 
 
 @router.post("/decisions/{int:pk}/resume", auth=DECISION)

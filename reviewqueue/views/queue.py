@@ -56,7 +56,7 @@ def _act(request: SignedIn, form: DecisionForm) -> HttpResponse | None:
             return None
         messages.success(request, decision.job.title if decision.job else "", "stopped")
         return _onward(request, decision)
-    if not actions.settle(request.user, decision, form.action, message):
+    if not actions.settle(request.user, decision, form.action, message, form.cleaned_data["findings"]):
         return None
     onward, lasts = _onward(request, decision), settings.TRIDENT_UNDO_SECONDS + CONFIRM_SECONDS
     onward.set_cookie(DECIDED, str(decision.pk), max_age=lasts, httponly=True, samesite="Lax")

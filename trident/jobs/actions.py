@@ -1,5 +1,6 @@
 """What a person can do to a job."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.core.exceptions import ValidationError
@@ -19,7 +20,15 @@ NEEDS_WORDS: dict[str, str] = {Action.REQUEST_CHANGES: "Say what should change."
 
 
 @transaction.atomic
-def decide(actor: User, decision: Decision, action: str, message: str = "", *, undo_seconds: float = 0) -> Decision:
+def decide(
+    actor: User,
+    decision: Decision,
+    action: str,
+    message: str = "",
+    *,
+    findings: Collection[str] = (),
+    undo_seconds: float = 0,
+) -> Decision:
     """The decision is stored at once. With `undo_seconds`, the job waits that long before it acts on it."""
     job, decision = _current_decision(actor, decision)
     if decision.state != Decision.State.OPEN:
@@ -27,10 +36,15 @@ def decide(actor: User, decision: Decision, action: str, message: str = "", *, u
     if action not in decision.offers:
         raise ValidationError(f"A {decision.kind} decision offers: {', '.join(decision.offers)}.")
     message = _words(message, NEEDS_WORDS.get(action))
+    if action == Action.OVERRULE and not (findings and set(findings) <= set(decision.findings)):
+        raise ValidationError(f"Choose the findings to overrule, from {', '.join(decision.findings)}.")
+    if action != Action.OVERRULE and findings:
+        raise ValidationError("Findings are chosen only to overrule them.")
 
     data = {"kind": decision.kind, "action": action, "message": message}
     with change(job, "decided", data, actor=actor.username, faults=0):
         decision.action, decision.message = action, message
+        decision.overruled = [each for each in decision.findings if each in findings]
         decision.decided_by, decision.decided = actor.username, timezone.now()
         if action == Action.PARK:
             decision.state = Decision.State.PARKED
@@ -133,6 +147,7 @@ def _words(text: str, if_empty: str | None) -> str:
 
 def _reopen(job: Job, decision: Decision) -> None:
     decision.state, decision.action, decision.decided_by, decision.decided = Decision.State.OPEN, "", "", None
+    decision.overruled = []
     decision.save()
     set_hold(job, Hold.Kind.DECISION, WAITING_FOR[Decision.Kind(decision.kind)])
 

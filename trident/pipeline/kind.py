@@ -5,7 +5,7 @@ from collections.abc import Callable
 from trident.jobs.advance import JobKind
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result, move
-from trident.pipeline.steps import build, check, gates, land, plan, publish, review
+from trident.pipeline.steps import build, check, dispute, gates, land, plan, publish, review
 from trident.pipeline.table import Step
 from trident.pipeline.takeover import pushed_work
 
@@ -16,6 +16,7 @@ STEPS: dict[Step, Callable[[Run], Result]] = {
     Step.BUILD: build.build,
     Step.CHECK: check.check,
     Step.REVIEW: review.review,
+    Step.DISPUTE: dispute.dispute,
     Step.ROUND_GATE: gates.round_gate,
     Step.FIX: build.build,
     Step.PUBLISH: publish.publish,

@@ -12,6 +12,7 @@ class Step(models.TextChoices):
     BUILD = "build", "Building"
     CHECK = "check", "Checking"
     REVIEW = "review", "Reviewing"
+    DISPUTE = "dispute", "Waiting for a ruling on the findings"
     ROUND_GATE = "round_gate", "Starting another round"
     FIX = "fix", "Fixing"
     PUBLISH = "publish", "Pushing the branch"
@@ -35,6 +36,9 @@ class Outcome(StrEnum):
     PUBLISHED = auto()
     MOVED = auto()  # The run's commit has changed without Forge, as when someone pushes to its branch.
     CONFLICTED = auto()
+    AMENDED = auto()  # Forge proposes a change to the contract.
+    DISPUTED = auto()  # Another round would not settle what the reviewers found.
+    OVERRULED = auto()
     LANDED = auto()
     HEARD = auto()  # There is feedback on the pull request.
     MERGED_THERE = auto()  # The remote made the merge commit, for Trident or for a person.
@@ -45,11 +49,12 @@ MOVES: dict[Step, dict[Outcome, Step]] = {
     Step.PLAN: {Outcome.PLANNED: Step.PLAN_GATE, Outcome.ASKED: Step.QUESTION},
     Step.QUESTION: {Outcome.ANSWERED: Step.PLAN},
     Step.PLAN_GATE: {Outcome.APPROVED: Step.BUILD, Outcome.CHANGES_REQUESTED: Step.PLAN},
-    Step.BUILD: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.BUILD},
+    Step.BUILD: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.BUILD, Outcome.AMENDED: Step.PLAN_GATE},
     Step.CHECK: {Outcome.PASSED: Step.REVIEW, Outcome.FAILED: Step.ROUND_GATE, Outcome.RETRIED: Step.CHECK},
-    Step.REVIEW: {Outcome.PASSED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE},
+    Step.REVIEW: {Outcome.PASSED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE, Outcome.DISPUTED: Step.DISPUTE},
+    Step.DISPUTE: {Outcome.OVERRULED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE},
     Step.ROUND_GATE: {Outcome.ALLOWED: Step.FIX},
-    Step.FIX: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.FIX},
+    Step.FIX: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.FIX, Outcome.AMENDED: Step.PLAN_GATE},
     Step.PUBLISH: {Outcome.PUBLISHED: Step.MERGE_GATE},
     Step.MERGE_GATE: {
         Outcome.APPROVED: Step.LAND,

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 
 import pydantic
 from django.core.exceptions import ValidationError
+from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 from pydantic_core import PydanticCustomError
 
@@ -30,10 +31,17 @@ def _inside_the_checkout(folder: str) -> str:
     return str(path) if folder else ""
 
 
+def _matches_paths(pattern: str) -> str:
+    if all(each.include is None for each in GitIgnoreSpec.from_lines([pattern]).patterns):
+        raise PydanticCustomError("pattern", "Write a pattern as in .gitignore, such as auth/ or *.sql")
+    return pattern
+
+
 Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
 CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
 CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
 Login = Annotated[str, StringConstraints(max_length=100, pattern=r"^[\w.-]+(\[bot\])?$")]
+PathPattern = Annotated[Command, StringConstraints(max_length=500), AfterValidator(_matches_paths)]
 Gate = Literal["human", "auto"]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
 
@@ -73,12 +81,34 @@ class Commands(BaseModel):
         return f"There is no setting “{key}”. {hint}"
 
 
+class Specialist(BaseModel):
+    """One more reviewer, with a subject of its own."""
+
+    model_config = ConfigDict(extra="forbid", strict=True, frozen=True, str_strip_whitespace=True)
+
+    name: CheckName
+    agent: str
+    focus: Command = ""
+    # As in .gitignore. With none, it reviews every change.
+    paths: Annotated[list[PathPattern], Field(max_length=100)] = []
+
+    def covers(self, changed: list[str]) -> bool:
+        return not self.paths or any(GitIgnoreSpec.from_lines(self.paths).match_files(changed))
+
+
+def _named_apart(specialists: list[Specialist]) -> list[Specialist]:
+    if len({each.name for each in specialists}) < len(specialists):
+        raise PydanticCustomError("name", "Each specialist needs a name of its own")
+    return specialists
+
+
 class Settings(Commands):
     """Agents left as None are chosen from those that are ready; see `trident.projects.crew`."""
 
     planner: str | None = None
     builder: str | None = None
     reviewers: Annotated[list[str], Field(min_length=1, max_length=10)] | None = None
+    specialists: Annotated[list[Specialist], Field(max_length=10), AfterValidator(_named_apart)] = []
     plan_gate: Gate = "human"
     merge_gate: Gate = "human"
     max_rounds: Annotated[int, Field(ge=1, le=100)] = 8

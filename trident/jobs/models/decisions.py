@@ -15,6 +15,7 @@ class Action(models.TextChoices):
     REQUEST_CHANGES = "request_changes"
     ANSWER = "answer"
     RETRY = "retry"
+    OVERRULE = "overrule"
     PARK = "park"
 
 
@@ -56,6 +57,8 @@ class Decision(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.OPEN)
     action = models.CharField(max_length=20, choices=Action, blank=True)
     message = models.TextField(blank=True)
+    # The ids of the subject's findings that were overruled.
+    overruled = models.JSONField(default=list)
     # A name rather than an account, because the record outlives the account.
     decided_by = models.CharField(max_length=150, blank=True)
     # Settled by a gate that the admin in `decided_by` had set to `auto`.
@@ -76,7 +79,12 @@ class Decision(models.Model):
 
     @property
     def offers(self) -> tuple[Action, ...]:
-        return self.OFFERS[self.kind]
+        return (*self.OFFERS[self.kind], *([Action.OVERRULE] if self.findings else []))
+
+    @property
+    def findings(self) -> list[str]:
+        """The ids of the reviewers' findings that it puts to a person."""
+        return [finding["id"] for finding in self.subject.get("findings", [])]
 
 
 class Message(models.Model):

@@ -1,12 +1,13 @@
 from trident.pipeline.models.checks import CheckResult
 from trident.pipeline.models.remarks import Remark
-from trident.pipeline.models.reviews import Finding, Review
+from trident.pipeline.models.reviews import Debt, Finding, Review, Thread
 from trident.pipeline.models.run import Attachment, ContractVersion, Plan, Receipt, Run, Submission
 
 __all__ = [
     "Attachment",
     "CheckResult",
     "ContractVersion",
+    "Debt",
     "Finding",
     "Plan",
     "Receipt",
@@ -14,4 +15,5 @@ __all__ = [
     "Review",
     "Run",
     "Submission",
+    "Thread",
 ]
