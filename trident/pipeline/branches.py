@@ -9,6 +9,7 @@ from trident.jobs.state import change
 from trident.jobs.waiting import Stuck
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
+from trident.pipeline.offers import noted
 from trident.pipeline.table import Outcome
 from trident.projects.actions import note_tip
 from trident.projects.settings import Policy
@@ -79,6 +80,8 @@ def take_in(run: Run, target: str, theirs: str) -> Result:
         head, conflicts = mirror.commit(merge.tree, [run.head, theirs], f"Merge {run.branch}\n"), merge.conflicts
     mirror.keep(f"refs/merges/{head}", head)
     fields: dict[str, Any] = {"head": head, "pushed": theirs, "conflicts": conflicts, "look_again": False}
+    if theirs:
+        fields |= noted(run, f"Someone pushed {theirs} to the branch, and it was taken in.")
     # They may have merged the target in, or rebased on it. Its commits are not part of the run's diff.
     base = mirror.merge_base(head, target)
     if base and base != run.start and (mirror.contains(base, run.start) or not mirror.contains(head, run.start)):

@@ -26,6 +26,8 @@ def take_over(actor: User, run: Run) -> None:
     """Ends the attempts under way, with their work saved, and withdraws the open decision."""
     run = _current(actor, run)
     require_unfinished(run)
+    if run.merge_commit:
+        raise Conflict("It has already been merged.")
     if taken := run.holds.filter(kind=Hold.Kind.TAKEN).first():
         raise Conflict(taken.reason)
     with change(run, "taken", actor=actor.username, state=Job.State.ACTIVE, turn=run.turn + 1):

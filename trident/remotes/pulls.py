@@ -52,8 +52,9 @@ class Pull(BaseModel):
     # The remote wants the target merged into the branch first.
     behind: bool = False
     queued: bool = False
-    # The merge queue took it out again, unmerged.
+    # The merge queue has just taken it out again, unmerged, and how often that has happened.
     dropped: bool = False
+    drops: int = 0
     # Changes whenever a refusal may have lost its cause.
     conditions: str = ""
     # The commit that Trident has asked the remote to merge.
@@ -62,6 +63,17 @@ class Pull(BaseModel):
     merged_by: str = ""
     # What people did to it there, for the receipt.
     notes: tuple[str, ...] = ()
+
+    @property
+    def has_place(self) -> bool:
+        return self.state in (State.OPENING, State.OPEN)
+
+    @property
+    def stored(self) -> dict[str, object]:
+        return self.model_dump(mode="json")
+
+    def noting(self, note: str) -> "Pull":
+        return self.but(notes=(*self.notes, note))
 
     def but(self, **changes: object) -> "Pull":
         return self.model_copy(update=changes)

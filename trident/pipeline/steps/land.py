@@ -1,20 +1,25 @@
 """Squash the approved diff on to the target branch. Only a tree that passed the checks lands."""
 
-from contextlib import suppress
+from typing import Any
 
 from trident.jobs.models import Action, Decision, Hold, Job
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck, wait
 from trident.pipeline.branches import look, restack, take_in
 from trident.pipeline.checks import run_checks
+from trident.pipeline.ci import await_ci, await_queue
 from trident.pipeline.flags import NO_CHECKS
-from trident.pipeline.models import Receipt, Run
+from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
-from trident.pipeline.receipt import record_of
+from trident.pipeline.offers import offer_of, pull_of, record
+from trident.pipeline.receipt_text import commit_message
+from trident.pipeline.steps.publish import put_forward
+from trident.pipeline.steps.verify import landed, merged_there
 from trident.pipeline.table import Outcome, Step
 from trident.projects.actions import note_tip
 from trident.projects.settings import Policy
-from trident.remotes.remote import Moved, RemoteError
+from trident.remotes.pulls import State
+from trident.remotes.remote import Moved, Refused
 from trident.vcs.mirror import Merge
 
 
@@ -22,10 +27,15 @@ def land(run: Run) -> Result:
     project, mirror = run.project, run.project.mirror
     target, theirs = look(run)
     if run.candidate and target != run.candidate_on and mirror.contains(target, run.candidate):
-        return _landed(run)
-    if theirs != run.pushed:
+        return landed(run)
+    if theirs not in (run.pushed, run.head):
         return take_in(run, target, theirs)
-    approval = _approval(run)
+    approval, pull = _approval(run), pull_of(run)
+    if project.remote.has_pull_requests and not (pull and pull.state == State.OPEN and run.pushed == run.head):
+        put_forward(run, theirs)
+        return Result(Outcome.RETRIED, fields={"pushed": run.head})
+    if pull and (pull.queued or pull.dropped):
+        return await_queue(run, pull)
 
     if run.candidate_on != target:
         _wait_for_turn(run)
@@ -34,9 +44,14 @@ def land(run: Run) -> Result:
             return restack(run, target, merge)
         if target != run.start and merge.tree == mirror.tree(target):
             return restack(run, target, merge)  # The check step finds that nothing is left, and says so.
-        candidate = mirror.commit(merge.tree, [target], _message(run))
+        candidate = mirror.commit(merge.tree, [target], commit_message(run))
         with change(run, "candidate", {"commit": candidate}, candidate=candidate, candidate_on=target):
             pass
+
+    if pull and pull.behind and target != run.start:
+        return _on_target(run, target)
+    if pull and (outcome := await_ci(run, pull)) != Outcome.PASSED:
+        return Result(outcome)
 
     policy = run.commands if target == run.policy else Policy.at(mirror, target).under(project.settings)
     if not policy.checks and not any(flag["kind"] == NO_CHECKS for flag in approval.subject["flags"]):
@@ -49,16 +64,30 @@ def land(run: Run) -> Result:
         return Result(checked.outcome)
 
     # A stop either wins this swap, and nothing lands, or comes after it and is refused.
-    with change(run, "landing", committing=True):
+    asking: dict[str, Any] = {"pull": pull.but(asked=run.head).stored} if pull else {}
+    with change(run, "landing", committing=True, **asking):
         run.checkresults.filter(turn=run.turn).delete()  # From a try in this turn that the remote refused.
         for row in checked.rows:
             row.save()
+    return _merge(run, target)
+
+
+def _merge(run: Run, target: str) -> Result:
+    pull = pull_of(run)
     try:
-        project.remote.move(project.base, run.candidate, expected=target)
-    except Moved:
+        commit = run.project.remote.merge(offer_of(run), run.candidate, expected=target)
+    except (Moved, Refused) as refusal:
+        record(run, pull and pull.but(asked=""))
+        if isinstance(refusal, Refused):
+            raise
         return Result(Outcome.RETRIED)
-    note_tip(project, run.candidate)
-    return _landed(run)
+    if not pull:
+        note_tip(run.project, commit)
+        return landed(run)
+    if commit:
+        return merged_there(run, pull.but(merge_commit=commit))
+    record(run, pull := pull.but(queued=True))
+    return await_queue(run, pull)
 
 
 def _on_target(run: Run, target: str) -> Result:
@@ -82,16 +111,3 @@ def _wait_for_turn(run: Run) -> None:
     landing = Run.objects.filter(project=run.project_id, state=Job.State.ACTIVE, step=Step.LAND, holds=None)
     if ahead := landing.exclude(pk=run.pk).exclude(candidate="").first():
         wait(run, Hold.Kind.BEHIND, f"Waiting for run {ahead.pk} to land first.", behind=ahead)
-
-
-def _message(run: Run) -> str:
-    _, block = run.contract.as_text().split("\n", 1)
-    return f"{run.contract.title}\n\n{block.strip()}\n\nTrident-Run: {run.pk}\n"
-
-
-def _landed(run: Run) -> Result:
-    if run.pushed:
-        with suppress(RemoteError):  # Someone has moved the branch or is using it, so it stays.
-            run.project.remote.delete(run.branch, expected=run.pushed)
-    record = record_of(run) | {"state": Step.MERGED, "merge_commit": run.candidate}
-    return Result(Outcome.LANDED, [Receipt(run=run, body=record)], {"merge_commit": run.candidate})

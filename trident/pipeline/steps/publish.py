@@ -1,9 +1,11 @@
 """The run's branch goes to the remote only now, because a push runs the repository's CI with its secrets."""
 
+from trident.pipeline import remarks
 from trident.pipeline.branches import look, take_in
-from trident.pipeline.flags import CI, flags_of
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
+from trident.pipeline.offers import may_push, offer_of, record
+from trident.pipeline.places import take_place
 from trident.pipeline.table import Outcome
 
 
@@ -11,8 +13,19 @@ def publish(run: Run) -> Result:
     target, theirs = look(run)
     if theirs not in (run.pushed, run.head):
         return take_in(run, target, theirs)
-    if theirs != run.head:
-        if any(flag["kind"] == CI for flag in flags_of(run, run.project.mirror.changes(run.start, run.head))):
-            return Result(Outcome.PUBLISHED)
-        run.project.remote.move(run.branch, run.head, expected=theirs)
+    if not may_push(run):
+        return Result(Outcome.PUBLISHED, fields={"pushed": theirs})
+    put_forward(run, theirs)
     return Result(Outcome.PUBLISHED, fields={"pushed": run.head})
+
+
+def put_forward(run: Run, theirs: str) -> None:
+    """Push the run's commit over `theirs`, and bring its pull request up to date."""
+    remote = run.project.remote
+    if remote.has_pull_requests:
+        take_place(run)
+    if theirs != run.head:
+        remote.move(run.branch, run.head, expected=theirs)
+    if pull := remote.propose(offer_of(run)):
+        record(run, pull)
+        remarks.answer(run)

@@ -1,0 +1,41 @@
+"""Offering a run's change to the remote: its branch, and its pull request where the remote has them."""
+
+from typing import Any
+
+from trident.jobs.models import Action, Decision
+from trident.jobs.state import change
+from trident.pipeline.flags import CI, flags_of
+from trident.pipeline.models import Run
+from trident.remotes.pulls import Offer, Pull
+
+
+def pull_of(run: Run) -> Pull | None:
+    return Pull.model_validate(run.pull) if run.pull else None
+
+
+def offer_of(run: Run) -> Offer:
+    return Offer(run.pk, run.branch, run.head, run.project.base, pull_of(run))
+
+
+def record(run: Run, pull: Pull | None) -> None:
+    """Pages show it from here. Nothing is decided from it without reading the remote again."""
+    if pull and pull != pull_of(run):
+        with change(run, "pull_request", {"state": pull.state, "ci": pull.ci}, pull=pull.stored):
+            pass
+
+
+def noted(run: Run, note: str) -> dict[str, Any]:
+    """The fields that put `note` on the receipt."""
+    pull = pull_of(run)
+    return {"pull": pull.noting(note).stored} if pull else {}
+
+
+def may_push(run: Run) -> bool:
+    """A push runs the repository's CI with its secrets, so some code needs a person's approval first."""
+    if not (
+        run.outsider
+        or any(flag["kind"] == CI for flag in flags_of(run, run.project.mirror.changes(run.start, run.head)))
+    ):
+        return True
+    approvals = run.decisions.filter(kind=Decision.Kind.MERGE, action=Action.APPROVE, automatic=False)
+    return any(run.binding.items() <= subject.items() for subject in approvals.values_list("subject", flat=True))

@@ -1,0 +1,72 @@
+"""After the remote has made the merge commit: is its tree the one that was checked?"""
+
+from contextlib import suppress
+
+from django.db import transaction
+
+from trident.jobs.state import change
+from trident.jobs.waiting import NotYet, Stuck, ask_for_help
+from trident.jobs.work import LOG_EXCERPT
+from trident.pipeline.checks import run_checks
+from trident.pipeline.models import CheckResult, Receipt, Run
+from trident.pipeline.moves import Result
+from trident.pipeline.offers import noted, pull_of
+from trident.pipeline.places import fill_places
+from trident.pipeline.receipt import record_of
+from trident.pipeline.table import Outcome, Step
+from trident.projects.actions import note_tip
+from trident.remotes.pulls import Pull, State
+from trident.remotes.remote import RemoteError
+
+
+def merged_there(run: Run, pull: Pull) -> Result:
+    if pull.dropped or not (run.step == Step.LAND and pull.asked == pull.head == run.head):
+        pull = pull.but(asked="").noting(f"{pull.merged_by or 'Someone'} merged it by hand, not through Trident.")
+        if pull.head != run.head:
+            pull = pull.noting(f"Commit {pull.head} was merged, but the evidence here is about {run.head}.")
+    fields = {"merge_commit": pull.merge_commit, "pull": pull.but(state=State.MERGED, queued=False).stored}
+    return Result(Outcome.MERGED_THERE, fields=fields | {"look_again": False})
+
+
+def verify(run: Run) -> Result:
+    project, mirror, commit = run.project, run.project.mirror, run.merge_commit
+    pull = pull_of(run)
+    assert pull is not None
+    fill_places(project)
+    note_tip(project, project.remote.tips(pull.target).get(project.base, project.tip))
+    if commit == run.candidate or (pull.asked and mirror.tree(commit) == mirror.tree(run.candidate)):
+        return landed(run)
+
+    checked = run_checks(run, commit, run.start, run.commands)
+    if checked.outcome == Outcome.RETRIED:
+        return Result(Outcome.RETRIED)
+    failed = [row for row in checked.rows if not row.passed]
+    verdict = _verdict(checked.rows, failed)
+    note = f"What was merged differs from the tree that Trident had checked. {verdict}" if pull.asked else verdict
+    with transaction.atomic():
+        with change(run, "verified", {"passed": not failed}, candidate=commit, **noted(run, note)):
+            for row in checked.rows:
+                row.save()
+        if failed or pull.asked:
+            summary = f"Pull request {pull.number} has been merged into {pull.target} as {commit[:12]}. {note}"
+            detail = "\n\n".join(f"$ {row.command}\n{row.attempt.log[-LOG_EXCERPT:]}" for row in failed)
+            ask_for_help(run, Stuck("merged", summary, detail, attempts=[row.attempt_id for row in checked.rows]))
+    if failed or pull.asked:
+        raise NotYet
+    return landed(run)
+
+
+def landed(run: Run) -> Result:
+    """Deletes the branch, and freezes the receipt."""
+    pull, commit = pull_of(run), run.merge_commit or run.candidate
+    if tip := pull.head if pull else run.pushed:
+        with suppress(RemoteError):  # Someone has moved the branch or is using it, so it stays.
+            run.project.remote.delete(run.branch, expected=tip)
+    record = record_of(run) | {"state": Step.MERGED, "merge_commit": commit} | ({"target": pull.target} if pull else {})
+    return Result(Outcome.LANDED, [Receipt(run=run, body=record)], {"merge_commit": commit})
+
+
+def _verdict(rows: list[CheckResult], failed: list[CheckResult]) -> str:
+    if failed:
+        return f"The merged commit fails these checks: {', '.join(row.name for row in failed)}."
+    return "The merged commit passes the checks." if rows else "The project has no checks to run on the merged commit."
