@@ -11,7 +11,7 @@ from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import noted
 from trident.pipeline.table import Outcome
-from trident.projects.actions import note_tip
+from trident.projects.actions import follow_rename, note_tip
 from trident.projects.settings import Policy
 from trident.vcs.mirror import Merge
 
@@ -28,7 +28,9 @@ def _tips(run: Run, *branches: str) -> dict[str, str]:
     base = run.project.base
     tips = run.project.remote.tips(base, *branches)
     if base not in tips:
-        raise Stuck("target", f"The target branch {base} is gone from {run.project.source}. Put it back, then retry.")
+        if follow_rename(run.project):
+            return _tips(run, *branches)
+        raise Stuck("target", f"The target branch {base} is gone. Put it back, or name its successor in the settings.")
     note_tip(run.project, tips[base])
     return tips
 
@@ -47,7 +49,7 @@ def catch_up(run: Run) -> None:
 def reverted(run: Run, commit: str) -> Result:
     """The run's work is the reverse of `commit`."""
     mirror = run.project.mirror
-    merge = mirror.replay(commit, mirror.commit(f"{commit}~^{{tree}}", [commit], "Revert"), run.start)
+    merge = mirror.replay(commit, mirror.commit(f"{commit}~^{{tree}}", [commit], "Revert", scratch=True), run.start)
     head = mirror.commit(merge.tree, [run.start], f"{run.title}\n")
     mirror.keep(f"refs/merges/{head}", head)
     return _merged({"head": head, "conflicts": merge.conflicts})

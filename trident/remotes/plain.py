@@ -6,10 +6,12 @@ import shlex
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from trident.locks import locked, locked_soon
+from trident.remotes.parts import Parts
 from trident.remotes.pulls import Feedback, Offer, Pull
 from trident.remotes.remote import Busy, Moved, Refused, RemoteError
 from trident.remotes.source import is_local
@@ -42,6 +44,10 @@ class PlainGit:
     def has_pull_requests(self) -> bool:
         return False
 
+    @property
+    def parts(self) -> Parts:
+        return Parts(self.source, self.mirror, partial(self._run, timeout=TRANSFER_SECONDS))
+
     def survey(self) -> tuple[str, dict[str, str]]:
         refs = self._refs("ls-remote", "--symref", self.source, "HEAD", f"{HEADS}*")
         default = next((value for value, ref in refs if ref == "HEAD" and value.startswith("ref: ")), "")
@@ -53,6 +59,7 @@ class PlainGit:
         return {branch: self._fetched(branch, tip, tags) for branch, tip in listed.items()}
 
     def move(self, branch: str, commit: str, *, expected: str) -> None:
+        self.parts.send_large_files(commit)
         if expected and (folder := self._checked_out_in(branch)):
             self._fast_forward(folder, branch, commit, expected)
         else:

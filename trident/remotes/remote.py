@@ -2,9 +2,12 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from trident.remotes.pulls import Feedback, Offer, Pull
+
+if TYPE_CHECKING:
+    from trident.remotes.parts import Parts
 
 
 class RemoteError(Exception):
@@ -33,6 +36,9 @@ class Remote(Protocol):
     @property
     def has_pull_requests(self) -> bool:
         """Without them a change needs no place, has no state of its own, and draws no feedback."""
+
+    @property
+    def parts(self) -> "Parts": ...
 
     def survey(self) -> tuple[str, dict[str, str]]:
         """The default branch ("" if there is none), and the tip of every branch."""
