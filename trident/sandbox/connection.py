@@ -15,6 +15,7 @@ from trident.sandbox import journal
 from trident.sandbox.addresses import Endpoint
 from trident.sandbox.grants import Grant, Refused, Unreachable
 from trident.sandbox.masking import Mask
+from trident.sandbox.routes import Route, resolve
 from trident.sandbox.upstream import Request, Response, Upstream
 
 BLOCK = 1 << 16
@@ -49,8 +50,8 @@ class Connection:
             except h11.RemoteProtocolError:
                 self._explain(400, "this is not a valid HTTP request")
 
-    def serve_mirror(self, target: str) -> None:
-        """Join the room's own loopback port to a mirror on the host's."""
+    def serve_forward(self, target: str) -> None:
+        """Join the room's own loopback port to a mirror on the host's, or to a host that an admin has opened."""
         with suppress(*FAILURES, Refused, ValueError), self._open(Endpoint.parse(target)) as remote:
             self._tunnel(remote, b"")
 
@@ -98,9 +99,13 @@ class Connection:
         journal.note(grant.journal, "used", str(endpoint))
 
     def _open(self, endpoint: Endpoint) -> socket.socket:
-        routes = self.upstream.routes
         with self._journalled(endpoint) as grant:
-            return routes.connect(routes.find(grant, "https", endpoint))
+            return self.upstream.routes.connect(self._route(grant, "https", endpoint))
+
+    def _route(self, grant: Grant, scheme: str, endpoint: Endpoint) -> Route:
+        if str(endpoint) in grant.open_hosts:
+            return Route(endpoint, [str(address) for address in resolve(endpoint.host)], proxy=None)
+        return self.upstream.routes.find(grant, scheme, endpoint)
 
     def _forward(self, request: Request) -> AbstractContextManager[Response]:
         return self._to_model(request) if request.target.startswith("/") else self._to_host(request)
@@ -110,7 +115,7 @@ class Connection:
         endpoint = Endpoint.of_url(request.target)
         with ExitStack() as stack:
             with self._journalled(endpoint) as grant:
-                route = self.upstream.routes.find(grant, urlsplit(request.target).scheme, endpoint)
+                route = self._route(grant, urlsplit(request.target).scheme, endpoint)
                 response = stack.enter_context(self.upstream.host(route, request))
             yield response
 

@@ -1,7 +1,11 @@
-"""Why bubblewrap cannot start a room on this host, and the fix."""
+"""Why a room cannot start on this host, and the fix."""
 
 import re
+import subprocess
+import tempfile
 from pathlib import Path
+
+from trident.sandbox.room import RELAY_PORT, Room, RoomError, Sandbox
 
 NOT_INSTALLED = (
     "bubblewrap is not installed, and Trident runs nothing outside its sandbox. "
@@ -22,6 +26,26 @@ CONTAINER = (
 )
 UNKNOWN = "Check that `bwrap --unshare-all --ro-bind / / --proc /proc true` works for the user who runs Trident."
 DENIAL = re.compile(r"namespace|not permitted|permission denied|uid map", re.IGNORECASE)
+
+
+def trial(sandbox: Sandbox) -> str | None:
+    with tempfile.TemporaryDirectory() as scratch:
+        empty = Path(scratch)
+        try:
+            room = Room(
+                ["/bin/sh", "-c", ":"], empty, False, empty, empty, empty, "trial", port=sandbox.port(RELAY_PORT)
+            )
+            launch = sandbox.wrap(room)
+            ran = subprocess.run(
+                launch.argv, env=launch.env, input="", capture_output=True, errors="replace", timeout=30
+            )
+        except RoomError as error:
+            return str(error)
+        except OSError as error:
+            return f"The sandbox cannot start: {error}. Check that Trident's user can use that path."
+        except subprocess.TimeoutExpired as error:
+            return diagnose(f"it hung for {error.timeout:.0f} seconds")
+    return diagnose(ran.stderr.strip() or f"exit code {ran.returncode}") if ran.returncode else None
 
 
 def diagnose(error: str, root: Path = Path("/")) -> str:

@@ -45,14 +45,14 @@ class Gateway(socketserver.ThreadingUnixStreamServer):
         (folder / SOCKET_NAME).chmod(0o600)
 
     def finish_request(self, request: socket.socket, client_address: object) -> None:  # type: ignore[override]
-        ticket, _, mirror = _greeting(request).partition(" ")
+        ticket, _, forward = _greeting(request).partition(" ")
         if not ticket or list(self.clients.values()).count(ticket) >= MAX_CONNECTIONS_PER_ROOM:
             return
         self.clients[request] = ticket
         try:
             connection = Connection(request, self.lookup(ticket), self.upstream)
-            if mirror:
-                connection.serve_mirror(mirror)
+            if forward:
+                connection.serve_forward(forward)
             else:
                 connection.serve()
         finally:

@@ -27,6 +27,8 @@ class Grant:
     hosts: frozenset[str] = frozenset()
     public: bool = False
     model: Model | None = None
+    # An admin has named these, so they are reached directly, even at a private address.
+    open_hosts: frozenset[str] = frozenset()
 
 
 class Refused(Exception):

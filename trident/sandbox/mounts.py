@@ -84,7 +84,7 @@ class Mounts:
                 return f"the sandbox has its own {place}"
         return None
 
-    def options(self) -> list[str]:
+    def options(self, writable: Path | None = None) -> list[str]:
         hidden = {self.home, self.data}
         layers: list[Path] = []
 
@@ -105,4 +105,6 @@ class Mounts:
         for link, target in self.links.items():
             if not shown(link):
                 options += ["--symlink", target, str(link)]
+        if writable:
+            options += ["--bind", str(writable), str(writable)]
         return options + seals

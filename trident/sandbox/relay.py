@@ -17,6 +17,7 @@ GATEWAY_RETRY = 0.1
 # keeps the likes of LD_PRELOAD from acting on the programs that build the room.
 VARIABLE_PREFIX = "ROOM_VARIABLE_"
 SETTINGS = {name.decode(): value for name, value in posix.environ.items() if name[:5] == b"ROOM_"}
+FOR_THE_ATTENDANT = ("ROOM_SERVERS", "ROOM_REPORT_FD") if "ROOM_SERVERS" in SETTINGS else ()
 
 
 def report(line: str) -> None:
@@ -84,6 +85,7 @@ def listen(port: int) -> _socket.socket:
 def spawn(argv: list[str]) -> int:
     pairs = (value.partition(b"=") for name, value in SETTINGS.items() if name.startswith(VARIABLE_PREFIX))
     env = {name: value for name, _, value in pairs}
+    env |= {name.encode(): SETTINGS[name] for name in FOR_THE_ATTENDANT if name in SETTINGS}
     posix.putenv(b"PATH", env[b"PATH"])
     defaults = _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}
     return posix.posix_spawnp(argv[0], argv, env, setpgroup=0, setsigdef=defaults, setsigmask=())
@@ -93,11 +95,11 @@ def main(argv: list[str]) -> int:
     # A namespace's first process gets only the signals that it handles, so now the command cannot end it.
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)
     if "ROOM_REPORT_FD" in SETTINGS:
-        posix.set_inheritable(int(SETTINGS["ROOM_REPORT_FD"]), False)
+        posix.set_inheritable(int(SETTINGS["ROOM_REPORT_FD"]), bool(FOR_THE_ATTENDANT))
     ticket = SETTINGS["ROOM_TICKET"]
     listeners = [(listen(int(SETTINGS["ROOM_PORT"])), ticket)]
-    for mirror in SETTINGS["ROOM_LOOPBACK_MIRRORS"].split():
-        listeners.append((listen(int(mirror.rpartition(b":")[2])), ticket + b" " + mirror))
+    for host in SETTINGS["ROOM_FORWARDS"].split():
+        listeners.append((listen(int(host.rpartition(b":")[2])), ticket + b" " + host))
     # A supervisor that died before the room was tied to it is noticed here, before the command can run.
     report("ready")
     started = time.time()

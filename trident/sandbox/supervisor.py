@@ -170,6 +170,8 @@ def supervise(launcher: int, seconds: float) -> None:
     if launcher_code is not None and launcher_code < 0:
         # The room may still be dying. With no exit file, the handle waits for that and then calls the attempt lost.
         posix.write(2, b"The sandbox was killed from outside.\n")
+    elif "failed" in said:
+        record(".", "not_started", said["failed"])
     elif code and launcher_code in (None, int(code)):
         record(".", "exited", f"Killed by signal {signal}." if signal else "", code=code, started=started, ended=ended)
     elif reason:
@@ -178,7 +180,7 @@ def supervise(launcher: int, seconds: float) -> None:
     elif started:
         record(".", "lost", "The sandbox was killed from outside.", started=started)
     else:
-        record(".", "not_started", said.get("failed") or read("stderr.0").strip() or "The sandbox did not start.")
+        record(".", "not_started", read("stderr.0").strip() or "The sandbox did not start.")
 
 
 def main(launcher: str, seconds: str, marker: str, bell: str) -> None:

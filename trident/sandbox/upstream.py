@@ -1,5 +1,6 @@
 """Sending a room's HTTP request on, to the model or to a host that it may reach."""
 
+import os
 import ssl
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -9,6 +10,7 @@ from functools import cache
 import httpx
 
 from trident.sandbox.addresses import Endpoint
+from trident.sandbox.authorities import company_certificates
 from trident.sandbox.grants import Model
 from trident.sandbox.masking import CREDENTIAL_HEADER, Mask
 from trident.sandbox.routes import CONNECT_TIMEOUT, Route, Routes
@@ -48,6 +50,8 @@ def _passed_on(headers: Headers, *dropped: bytes) -> Headers:
 class Upstream:
     def __init__(self, routes: Routes) -> None:
         self.routes = routes
+        if company := company_certificates(os.environ):
+            routes.tls.load_verify_locations(cadata=company)
         self._transport = cache(self._new_transport)
 
     def _new_transport(self, proxy: str | None, *, secure: bool, pooled: bool) -> httpx.HTTPTransport:
