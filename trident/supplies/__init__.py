@@ -1,0 +1,1 @@
+"""The variables, secrets and files that an admin gives to a project's rooms."""
