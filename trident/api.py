@@ -16,7 +16,7 @@ from ninja.parser import Parser
 from trident.errors import Conflict
 from trident.http import Bearer
 
-ROUTERS = ["trident.projects.api.router", "briefs.api.router", "reviewqueue.api.router"]
+ROUTERS = ["trident.projects.api.router", "trident.github.api.router", "briefs.api.router", "reviewqueue.api.router"]
 NO_ROUTE = "There is no such route."
 
 

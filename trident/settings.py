@@ -37,6 +37,7 @@ TRIDENT_GITHUB_POLL_SECONDS: float = env.float("TRIDENT_GITHUB_POLL_SECONDS", de
 # See trident.github.sync.
 TRIDENT_GITHUB_READERS: dict[str, list[str]] = {
     "repository": ["trident.github.polling.poll"],
+    "access": ["trident.github.permissions.check_access"],
     "issue": [],
     "pull": [],
     "commit": [],

@@ -9,6 +9,7 @@ urlpatterns = [
     path("", include("trident.accounts.urls")),
     path("", include("trident.projects.urls")),
     path("", include("trident.pipeline.urls")),
+    path("", include("trident.github.urls")),
     path("", include("briefs.urls")),
     path("", include("reviewqueue.urls")),
     path("", include("reviewqueue.notices.urls")),
