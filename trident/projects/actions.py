@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from django.core.exceptions import ValidationError
@@ -23,9 +23,20 @@ HOST = re.compile(r"(?P<name>[a-z0-9_]([a-z0-9_.-]*[a-z0-9])?|\[[0-9a-f:.]+\])(:
 def add_project(
     actor: User, *, name: str, source: str, base: str = "", settings: Mapping[str, object] | None = None
 ) -> Project:
-    """Mirrors the repository first, so a project that exists can take runs."""
+    return set_up_project(actor, Project(name=name.strip()), source, base, settings)
+
+
+def set_up_project(
+    actor: User,
+    project: Project,
+    source: str,
+    base: str,
+    settings: Mapping[str, object] | None,
+    *,
+    also: Callable[[], None] = lambda: None,
+) -> Project:
+    """Mirrors the repository first, so a project that exists can take runs. `also` saves what belongs with it."""
     require_admin(actor)
-    project = Project(name=name.strip())
     _choose(actor, project, settings or {})
     project.full_clean(exclude=["source", "base"])
     try:
@@ -33,6 +44,7 @@ def add_project(
         with transaction.atomic():
             project.full_clean()
             project.save()
+            also()
     except BaseException:
         shutil.rmtree(project.mirror.path, ignore_errors=True)
         raise
