@@ -39,12 +39,12 @@ TRIDENT_GITHUB_READERS: dict[str, list[str]] = {
     "repository": ["trident.github.polling.poll"],
     "access": ["trident.github.permissions.check_access"],
     "issue": [],
-    "pull": [],
-    "commit": [],
-    "branch": [],
+    "pull": ["trident.github.pulls.readers.pull"],
+    "commit": ["trident.github.pulls.readers.commit"],
+    "branch": ["trident.github.pulls.readers.branch"],
 }
 # See trident.github.polling.
-TRIDENT_GITHUB_WATCHED: list[str] = []
+TRIDENT_GITHUB_WATCHED: list[str] = ["trident.github.pulls.readers.watched"]
 # Like TRIDENT_SWEEPS, but only while some repository is on GitHub.
 TRIDENT_GITHUB_TICKS: list[str] = []
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 from trident.jobs.advance import JobKind
+from trident.pipeline.following import look_up, when_stopped
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result, move
-from trident.pipeline.steps import build, check, dispute, gates, land, plan, publish, review
+from trident.pipeline.steps import build, check, dispute, gates, land, plan, publish, review, verify
 from trident.pipeline.table import Step
 from trident.pipeline.takeover import pushed_work
 
@@ -22,14 +23,17 @@ STEPS: dict[Step, Callable[[Run], Result]] = {
     Step.PUBLISH: publish.publish,
     Step.MERGE_GATE: gates.merge_gate,
     Step.LAND: land.land,
+    Step.VERIFY: verify.verify,
 }
 
 
 def _take_step(run: Run) -> None:
-    move(run, (pushed_work(run) if run.look_again else None) or STEPS[Step(run.step)](run))
+    instead = look_up(run) or (pushed_work(run) if run.look_again else None)
+    move(run, instead or STEPS[Step(run.step)](run))
 
 
 RUN = JobKind[Run](
     load=lambda pk: Run.objects.select_related("project", "version").get(pk=pk),
     take_step=_take_step,
+    when_stopped=when_stopped,
 )
