@@ -1,5 +1,6 @@
 """What a person does from a card."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.conf import settings
@@ -16,16 +17,20 @@ from trident.jobs.models import Action, Decision, Job
 
 
 @transaction.atomic
-def settle(actor: User, decision: Decision, action: str, message: str) -> bool:
+def settle(actor: User, decision: Decision, action: str, message: str, findings: Collection[str] = ()) -> bool:
     """Whether it now stands as this person asked. The second request of a double tap finds that it does."""
     with_comments = (decision.kind, action) == (Decision.Kind.MERGE, Action.REQUEST_CHANGES)
     whole = f"{message}\n\n{comments.gathered(actor, decision)}".strip() if with_comments else message
     try:
-        decide(actor, decision, action, whole, undo_seconds=settings.TRIDENT_UNDO_SECONDS)
+        decide(actor, decision, action, whole, findings=findings, undo_seconds=settings.TRIDENT_UNDO_SECONDS)
     except Conflict:
         decision.refresh_from_db()
         said = decision.message.startswith(whole) if with_comments else decision.message == whole
-        same = (decision.decided_by, decision.action) == (actor.username, action)
+        same = (decision.decided_by, decision.action, set(decision.overruled)) == (
+            actor.username,
+            action,
+            set(findings),
+        )
         return same and said and decision.state != Decision.State.WITHDRAWN
     if with_comments:
         comments.discard(actor, decision)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run
 from trident.pipeline.receipt import receipt_of
 
@@ -17,5 +18,12 @@ def evidence_of(run: Run) -> dict[str, Any]:
     return receipt | {
         "fixes": fixes,
         "met": sum(fix["met"] for fix in fixes),
+        "approvals": sum(review["passed"] for review in receipt["reviews"]),
+        # What still needs the reader's judgement comes first.
+        "findings": sorted(receipt["findings"], key=lambda each: (each["state"] == "settled", not each["blocks"])),
+        "block": Contract.model_validate(receipt["contract"]).as_text(),
+        "decisions": [
+            each | {"overruled_ids": [it["id"] for it in each["overruled"]]} for each in receipt["decisions"]
+        ],
         "failed_checks": sum(not check["passed"] for check in receipt["checks"]),
     }

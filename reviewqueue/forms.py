@@ -18,6 +18,9 @@ class DecisionForm(ActionForm):
     def __init__(self, data: QueryDict | None, decision: Decision) -> None:
         super().__init__(data)
         self.decision = decision
+        self.fields["findings"] = forms.MultipleChoiceField(
+            choices=[(each, each) for each in decision.findings], required=False
+        )
         self._questions: list[dict[str, Any]] = decision.subject.get("questions", [])
         for index, question in enumerate(self._questions):
             choices = list(enumerate(question["options"]))

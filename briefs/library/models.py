@@ -2,6 +2,7 @@ from django.db import models
 
 from briefs.models import Brief
 from trident.jobs.models import OfProjects
+from trident.pipeline.models import Debt
 from trident.projects.models import Project
 
 
@@ -31,3 +32,10 @@ class FollowUp(models.Model):
 
     key = models.CharField(max_length=64, unique=True)
     brief = models.OneToOneField(Brief, models.CASCADE, related_name="+")
+
+
+class Repayment(models.Model):
+    """The brief that took up a note on the debt list."""
+
+    debt = models.OneToOneField(Debt, models.CASCADE, related_name="repayment")
+    brief = models.ForeignKey(Brief, models.CASCADE, related_name="+")

@@ -1,5 +1,6 @@
 from django.urls import path
 
+from briefs.debts import views as debts
 from briefs.library.views import brief, deferred, imports, listing, templates
 
 urlpatterns = [
@@ -15,6 +16,8 @@ urlpatterns = [
     path("briefs/templates/<int:pk>/delete", templates.delete, name="delete_template"),
     path("briefs/deferred", deferred.deferred, name="deferred"),
     path("briefs/deferred/new", deferred.brief_from, name="brief_from_deferral"),
+    path("briefs/debt", debts.debt, name="debt"),
+    path("briefs/debt/<str:name>", debts.act, name="debt_action"),
     path("briefs/import", imports.upload, name="brief_import"),
     path("briefs/imports/<int:pk>", imports.imported, name="brief_imported"),
 ]

@@ -21,7 +21,7 @@ STAGES = [
     (Step.PLAN, Step.QUESTION, Step.PLAN_GATE),
     (Step.BUILD, Step.ROUND_GATE, Step.FIX),
     (Step.CHECK,),
-    (Step.REVIEW,),
+    (Step.REVIEW, Step.DISPUTE),
 ]
 TONES = {"question": "blue", "plan": "violet", "merge": "green", "stuck": "red"}
 

@@ -32,7 +32,7 @@ def adopted(run: Run, plan: Plan) -> dict[str, Any]:
     if changes and (tree := _corrected(mirror, head, changes)) != mirror.tree(head):
         head = mirror.commit(tree, [head], "Amend the spec\n")
         mirror.keep(f"refs/merges/{head}", head)
-    return {"version": plan.proposal, "head": head}
+    return {"version": plan.planned_version, "head": head}
 
 
 def _plan(run: Run, contract: Contract, amendment: Amendment) -> dict[str, Any]:

@@ -11,7 +11,8 @@ from pydantic import BaseModel
 from trident.agents.prompt import render
 from trident.jobs.models import Attempt, Decision
 from trident.jobs.orders import AgentOrder
-from trident.pipeline.models import Attachment, Run
+from trident.pipeline.models import Attachment, Run, Thread
+from trident.pipeline.threads import threads_of
 from trident.projects.models import Agent
 from trident.sandbox.room import ROOM_HOME
 from trident.vcs.mirror import Mirror
@@ -51,11 +52,21 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
         "setup": commands.setup,
         "checks": "\n".join(f"{name}: {command}" for name, command in (commands.checks or {}).items()),
         "plan": plan and render("plan_text", {"plan": plan.content, "proposed": plan.proposal_id != run.version_id}),
+        "amendment": plan and plan.body.get("amendment"),
         "words": _words(run),
         "start": run.start,
         "round": run.round,
         "has_work": run.head != run.start,
         "version": run.version,
+    }
+
+
+def findings(run: Run) -> dict[str, list[Thread]]:
+    threads = threads_of(run)
+    return {
+        "open_findings": [each for each in threads if each.stands],
+        "notes": [each for each in threads if each.state == Thread.State.OPEN and not each.blocks],
+        "overruled": [each for each in threads if each.state == Thread.State.OVERRULED],
     }
 
 

@@ -1,5 +1,6 @@
 """The receipt: what was asked, what was shown, what it cost and who decided."""
 
+from functools import lru_cache
 from typing import Any
 
 from django.db.models import Count, Q, Sum
@@ -7,6 +8,9 @@ from django.forms.models import model_to_dict
 
 from trident.jobs.models import Decision
 from trident.pipeline.models import Receipt, Review, Run
+from trident.pipeline.threads import threads_of
+from trident.vcs.git import text
+from trident.vcs.mirror import Mirror
 
 
 def receipt_of(run: Run) -> dict[str, Any]:
@@ -33,7 +37,9 @@ def record_of(run: Run) -> dict[str, Any]:
         "rounds": run.round,
         "reverts": run.reverts_id,
         "contract": run.contract.model_dump(mode="json"),
+        "contract_version": run.version and run.version.number,
         "plan": plan and plan.body,
+        "commits": _commits(run.project.mirror, run.start, run.head) if run.head != run.start else [],
         "fixes": [{"id": fix.id, "text": fix.text, "proof": "none"} for fix in run.contract.fixes],
         "checks": [
             {
@@ -46,7 +52,8 @@ def record_of(run: Run) -> dict[str, Any]:
             for row in checks
         ],
         "reviews": [_review(review) for review in reviews],
-        "vendors": sorted({review.vendor for review in reviews}),
+        "vendors": sorted({review.vendor for review in reviews if not review.specialist}),
+        "findings": [thread.record for thread in threads_of(run)],
         "flags": next((subject["flags"] for subject in reversed(merges) if subject["head"] == run.head), []),
         "cost": cost_of(run),
         "decisions": [_decision(each) for each in decisions if each.state == Decision.State.SETTLED],
@@ -69,6 +76,14 @@ def cost_of(run: Run) -> dict[str, Any]:
     )
 
 
+@lru_cache(maxsize=64)
+def _commits(mirror: Mirror, start: str, head: str) -> list[dict[str, str]]:
+    """The run's own, oldest first."""
+    log = mirror.run("log", "-z", "--reverse", "--format=%H%n%an%n%s", f"{start}..{head}").stdout
+    entries = text(log).split("\0")[:-1]
+    return [dict(zip(("commit", "author", "subject"), each.split("\n", 2), strict=True)) for each in entries]
+
+
 def _review(review: Review) -> dict[str, Any]:
     return {
         "reviewer": review.reviewer,
@@ -77,7 +92,10 @@ def _review(review: Review) -> dict[str, Any]:
         "commit": review.commit,
         "passed": review.passed,
         "summary": review.summary,
+        "specialist": review.specialist,
         "fixes": review.rulings,
+        "scope": review.scope,
+        "tests": review.tests,
         "findings": [model_to_dict(each, ["kind", "file", "line", "text", "blocks"]) for each in review.findings.all()],
     }
 
@@ -89,5 +107,8 @@ def _decision(decision: Decision) -> dict[str, Any]:
         "by": decision.decided_by,
         "automatic": decision.automatic,
         "message": decision.message,
+        # Each overruled finding, as the person was shown it.
+        "overruled": [each for each in decision.subject.get("findings", []) if each["id"] in decision.overruled],
+        "amendment": decision.subject.get("amendment"),
         "at": decision.decided and decision.decided.isoformat(),
     }

@@ -160,6 +160,9 @@ def _decisions(record: Record) -> Iterator[str]:
         yield "## Decisions\n"
     for each in record["decisions"]:
         who = f"The automatic gate set by {plain(each['by'])}" if each["automatic"] else plain(each["by"])
-        did = " ".join([DECIDED.get(each["action"], each["action"]).format(**each), *each["findings"]])
+        did = DECIDED.get(each["action"], each["action"]).format(
+            kind="amendment" if each["amendment"] else each["kind"]
+        )
+        did += "".join(f" {finding['id']}" for finding in each["overruled"])
         message = each["message"] and f": “{plain(each['message'])}”"
         yield f"- {each['at'][:10]} {each['at'][11:16]} UTC, {who} {did}{message}"

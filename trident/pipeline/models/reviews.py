@@ -26,11 +26,6 @@ class Review(Evidence):
     # The ids of the threads that hold all its objections.
     blockers = models.JSONField(default=list)
 
-    @property
-    def objections(self) -> list[str]:
-        unmet = [f"{ruling['id']} is not met: {ruling['evidence']}" for ruling in self.rulings if not ruling["met"]]
-        return unmet + [str(finding) for finding in self.findings.all() if finding.blocks]
-
 
 class Finding(models.Model):
     """As one reviewer put it, with as much of its place as the commit has."""
@@ -44,10 +39,6 @@ class Finding(models.Model):
 
     class Meta:
         ordering = ["pk"]
-
-    def __str__(self) -> str:
-        place = f" at {self.file}{f':{self.line}' if self.line else ''}" if self.file else ""
-        return f"{self.kind}{place}: {self.text}"
 
 
 class Stance(StrEnum):

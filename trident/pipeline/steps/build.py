@@ -5,11 +5,12 @@ from trident.jobs.models import Checkout, Decision
 from trident.jobs.orders import Bench, Setup, digest
 from trident.jobs.waiting import ask
 from trident.jobs.work import obtain
-from trident.pipeline import briefing
+from trident.pipeline import amendments, briefing
 from trident.pipeline.branches import catch_up, reverted
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome, Step
+from trident.pipeline.threads import after_answers
 from trident.projects.crew import Crew
 
 CHECK_OUTPUT = 20_000
@@ -28,18 +29,20 @@ def build(run: Run) -> Result:
     order = briefing.order(run, role, builder, BuildResult, f"{role}:{run.turn}", lambda: _facts(run))
     [attempt] = obtain(run, bench, [order])
 
+    result = BuildResult.model_validate(attempt.result)
+    if result.amendment:
+        return amendments.proposed(run, attempt, result.amendment)
     if not run.project.mirror.changes(run.start, run.head):
         summary = (
             "Forge finished without changing anything. Retry with a message, or stop the run if nothing is needed."
         )
-        detail = BuildResult.model_validate(attempt.result).summary
-        ask(run, Decision.Kind.STUCK, {"cause": "no_change", "summary": summary, "detail": detail})
+        ask(run, Decision.Kind.STUCK, {"cause": "no_change", "summary": summary, "detail": result.summary})
         return Result(Outcome.RETRIED)
-    return Result(Outcome.BUILT)
+    return Result(Outcome.BUILT, after_answers(run, result.answers))
 
 
 def _facts(run: Run) -> dict[str, object]:
-    facts = briefing.common_facts(run)
+    facts = briefing.common_facts(run) | (briefing.findings(run) if run.round > 1 else {})
     if run.step == Step.BUILD:
         return facts
     failures = [
@@ -48,8 +51,6 @@ def _facts(run: Run) -> dict[str, object]:
     return facts | {
         "report": briefing.forges_report(run),
         "failures": failures,
-        "reviews": [review for review in run.latest_reviews() if not review.passed],
         "conflicts": "\n".join(run.conflicts),
         "refusal": run.refusal,
-        "last_round": run.round - 1,
     }

@@ -2,10 +2,12 @@
 
 from trident.jobs.models import Action, Decision
 from trident.jobs.waiting import ask
+from trident.pipeline import amendments
 from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome
+from trident.pipeline.threads import threads_of
 
 
 def question(run: Run) -> Result:
@@ -17,12 +19,14 @@ def question(run: Run) -> Result:
 def plan_gate(run: Run) -> Result:
     plan = _plan(run)
     subject = {"contract": plan.proposal_id or run.version_id, "plan": plan.pk}
+    if amendment := plan.body.get("amendment"):
+        subject["amendment"] = amendment
     # An automatic gate approves how a person's contract is met, never an agent's change to it.
     policy_of = "" if plan.proposal_id else run.project.gates_opened_by.get("plan_gate", "")
     decision = ask(run, Decision.Kind.PLAN, subject, approved_by_policy_of=policy_of)
     if decision.action != Action.APPROVE:
         return Result(Outcome.CHANGES_REQUESTED)
-    return Result(Outcome.APPROVED, fields={"version": plan.proposal} if plan.proposal else {})
+    return Result(Outcome.APPROVED, fields=amendments.adopted(run, plan))
 
 
 def round_gate(run: Run) -> Result:
@@ -60,7 +64,5 @@ def _what_is_wrong(run: Run) -> str:
     lines = [f"Conflict with {run.project.base} in {path}" for path in run.conflicts]
     lines += filter(None, [run.refusal])
     lines += [f"The check “{row.name}” fails." for row in run.latest_checks() if not row.passed]
-    for review in run.latest_reviews():
-        if review.round == run.round:
-            lines += [f"{review.reviewer}: {objection}" for objection in review.objections]
+    lines += [f"{thread.label}, {thread}" for thread in threads_of(run) if thread.stands]
     return "\n".join(lines)

@@ -1,60 +1,107 @@
 """Argus: every reviewer at once, read-only and blind to the others."""
 
+from collections.abc import Callable
 from functools import cache
 
 from django.db.models import Model
 
 from trident.agents.schemas import ReviewResult
-from trident.jobs.models import Checkout
-from trident.jobs.orders import Bench, digest
+from trident.jobs.models import Attempt, Checkout
+from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.work import obtain
+from trident.panel.merging import Opinion
+from trident.panel.places import Sighting, placed
 from trident.pipeline import briefing
-from trident.pipeline.models import Finding, Review, Run
+from trident.pipeline.models import Finding, Review, Run, Thread
 from trident.pipeline.moves import Result
+from trident.pipeline.standing import impasse
 from trident.pipeline.table import Outcome
+from trident.pipeline.threads import after_review, raised_by
 from trident.projects.crew import Crew
+from trident.projects.models import Agent
+from trident.projects.settings import Specialist
 
 # A larger diff is left out whole, so that a part of it is never taken for all of it.
 MAX_DIFF = 200_000
 
+Facts = dict[str, object]
+
 
 def review(run: Run) -> Result:
-    reviewers = Crew.of(run.project.settings).reviewers
+    seats = _seats(run)
     subject = digest(run.pk, run.version_id, run.round, run.start, run.head)
     facts = cache(lambda: _facts(run))
-    orders = [
-        briefing.order(run, "review", agent, ReviewResult, f"review:{subject}:{agent.pk}", facts) for agent in reviewers
-    ]
+    orders = [_order(run, subject, agent, specialist, facts) for specialist, agent in seats]
     attempts = obtain(run, Bench(Checkout.Lane.INSPECT, run.head, run.start, subject), orders)
 
-    results = [ReviewResult.model_validate(attempt.result) for attempt in attempts]
-    rows: list[Model] = []
-    for agent, attempt, result in zip(reviewers, attempts, results, strict=True):
-        row = Review(
-            **run.evidence(attempt, run.head),
-            reviewer=attempt.name,
-            vendor=agent.vendor,
-            summary=result.summary,
-            rulings=[ruling.model_dump() for ruling in result.fixes],
-            passed=result.passed,
-        )
-        rows.append(row)
-        rows += [
-            Finding(
-                review=row, kind=each.kind, file=each.file or "", line=each.line, text=each.text, blocks=each.blocks
-            )
-            for each in result.findings
-        ]
-    return Result(Outcome.PASSED if results and all(result.passed for result in results) else Outcome.FAILED, rows)
+    opinions = [_opinion(attempt, agent, role) for (role, agent), attempt in zip(seats, attempts, strict=True)]
+    findings = placed(run.project.mirror, run.head, [each for opinion in opinions for each in opinion.findings])
+    threads = after_review(run, opinions, [*(each for opinion in opinions for each in opinion.objections), *findings])
+    rows: list[Model] = [*threads]
+    for opinion, attempt in zip(opinions, attempts, strict=True):
+        rows += _rows(run, attempt, opinion, findings, threads)
+    if opinions and not any(thread.stands for thread in threads):
+        return Result(Outcome.PASSED, rows)
+    return Result(Outcome.DISPUTED if impasse(run, threads) else Outcome.FAILED, rows)
 
 
-def _facts(run: Run) -> dict[str, object]:
-    mirror = run.project.mirror
-    paths = [change.path for change in mirror.changes(run.start, run.head)]
+def _seats(run: Run) -> list[tuple[Specialist | None, Agent]]:
+    crew = Crew.of(run.project.settings)
+    called = [
+        (each, Agent.objects.get(name=each.agent))
+        for each in run.project.settings.specialists
+        if each.covers(_paths(run))
+    ]
+    return [*((None, agent) for agent in crew.reviewers), *called]
+
+
+def _order(
+    run: Run, subject: str, agent: Agent, specialist: Specialist | None, facts: Callable[[], Facts]
+) -> AgentOrder:
+    key = f"review:{subject}:{agent.pk}" + (f":{digest(specialist)}" if specialist else "")
+    return briefing.order(run, "review", agent, ReviewResult, key, lambda: facts() | {"specialist": specialist})
+
+
+def _opinion(attempt: Attempt, agent: Agent, specialist: Specialist | None) -> Opinion:
+    name = f"{specialist.name} ({agent.name})" if specialist else attempt.name
+    return Opinion(name, agent.vendor, ReviewResult.model_validate(attempt.result), specialist=bool(specialist))
+
+
+def _rows(run: Run, attempt: Attempt, opinion: Opinion, findings: list[Sighting], threads: list[Thread]) -> list[Model]:
+    said = opinion.result.model_dump()
+    row = Review(
+        **run.evidence(attempt, run.head),
+        **{name: said[name] for name in ("summary", "scope", "tests")},
+        reviewer=opinion.reviewer,
+        vendor=opinion.vendor,
+        specialist=opinion.specialist,
+        rulings=said["fixes"],
+        passed=opinion.result.passed,
+        blockers=raised_by(run, opinion.reviewer, threads),
+    )
+    own = [
+        Finding(review=row, kind=each.kind, file=each.file, line=each.line, text=each.text, blocks=each.blocks)
+        for each in findings
+        if each.reviewer == opinion.reviewer
+    ]
+    return [row, *own]
+
+
+def _paths(run: Run) -> list[str]:
+    return [change.path for change in run.project.mirror.changes(run.start, run.head)]
+
+
+def _facts(run: Run) -> Facts:
+    mirror, paths = run.project.mirror, _paths(run)
     diff = mirror.diff(run.start, run.head)
+    last = run.reviews.filter(version=run.version_id).values_list("commit", flat=True).last()
+    since = mirror.diff(last, run.head) if last else ""
     return briefing.common_facts(run, paths) | {
+        **(briefing.findings(run) if last else {}),
         "diff": diff if len(diff) <= MAX_DIFF else "",
         "files": "\n".join(paths),
         "report": briefing.forges_report(run),
-        "reviews": [review for review in run.latest_reviews() if not review.passed] if run.round > 1 else [],
+        "last_reviewed": last,
+        "unchanged": not since,
+        "since": since if len(since) <= MAX_DIFF else "",
     }

@@ -1,0 +1,1 @@
+"""A project's debt list: the notes that reviewers left on merged code, and the briefs that take them up."""

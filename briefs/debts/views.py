@@ -1,0 +1,51 @@
+from django.contrib import messages
+from django.core.exceptions import BadRequest, ValidationError
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from briefs.debts import ledger
+from briefs.library.views.listing import writable_by
+from trident.accounts.views import SignedIn
+from trident.errors import Conflict
+from trident.projects.lookup import project_for
+from trident.projects.models import Project, Role
+
+PAGE = 50
+
+
+def debt(request: SignedIn) -> HttpResponse:
+    dismissed = "dismissed" in request.GET
+    states = {"state__in": ["dismissed"] if dismissed else ledger.OWED}
+    debts = ledger.debts_seen_by(request.user).filter(**states).select_related("project")
+    if name := request.GET.get("project", ""):
+        debts = debts.filter(project=project_for(request.user, name))
+    context = {
+        "page": Paginator(debts.order_by("project__name", "-noted", "pk"), PAGE).get_page(request.GET.get("page")),
+        "chosen": name,
+        "dismissed": dismissed,
+        "writable": writable_by(request.user),
+        "maintained": set(Project.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True)),
+    }
+    return render(request, "briefs/library/debt.html", context)
+
+
+@require_POST
+def act(request: SignedIn, name: str) -> HttpResponse:
+    """A row's own button sends `only`, and the buttons under the list act on the ticked `notes`."""
+    project, action = project_for(request.user, name, Role.AUTHOR), request.POST.get("action", "brief")
+    given = request.POST.getlist("only") or request.POST.getlist("notes")
+    if action not in ("brief", "dismiss", "restore") or not all(each.isdecimal() and len(each) < 18 for each in given):
+        raise BadRequest("Name the notes by their numbers, and one of the page's actions.")
+    ids = {int(each) for each in given}
+    try:
+        if action == "brief":
+            return redirect("brief", ledger.draft_from(request.user, project, ids))
+        ledger.dismiss(request.user, project, ids, dismissed=action == "dismiss")
+    except Conflict as error:
+        messages.error(request, str(error))
+    except ValidationError as error:
+        messages.error(request, error.messages[0])
+    return redirect(reverse("debt", query={"project": name}))
