@@ -7,6 +7,7 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("briefs", "0001_initial"),
+        ("pipeline", "0001_initial"),
         ("projects", "0001_initial"),
     ]
 
@@ -51,6 +52,22 @@ class Migration(migrations.Migration):
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Repayment",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "brief",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="briefs.brief"),
+                ),
+                (
+                    "debt",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="repayment", to="pipeline.debt"
                     ),
                 ),
             ],
