@@ -1,0 +1,36 @@
+"""What must not leave this host: credentials, and the paths that say who runs Trident."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+
+from trident.pipeline.host_paths import without_host_paths
+from trident.projects.models import Project
+from trident.risks.secrets import Secrets
+
+
+def secrets() -> Secrets:
+    return Secrets(settings.TRIDENT_HOME.root / "secret-rules")
+
+
+def host_paths() -> re.Pattern[str]:
+    return _beginning_with(settings.TRIDENT_HOME.root, Path.home())
+
+
+@cache
+def _beginning_with(*folders: Path) -> re.Pattern[str]:
+    # A home such as /root or /app names nobody, and is in many an honest Dockerfile.
+    names = [re.escape(str(folder)) for folder in folders if len(folder.parts) > 2]
+    return re.compile(rf"(?:{'|'.join(names) or '(?!)'})(?![\w-])")
+
+
+def fit_to_publish(text: str, project: Project) -> str:
+    """For whatever an agent or a check wrote, before it is posted anywhere."""
+    lines = text.split("\n")
+    for secret in secrets().in_text(text):
+        # Whole lines go, because the secret may be encoded in them.
+        for number in secret.lines:
+            lines[number - 1 : number] = ["[A line with a secret is left out.]"]
+    return without_host_paths("\n".join(lines), project)

@@ -1,0 +1,77 @@
+"""Tests that can pass, and even prove a fix, while saying nothing about what the product does."""
+
+import re
+from collections.abc import Iterator
+
+from trident.risks.diff import Diff
+from trident.risks.expectations import is_tautology
+from trident.risks.flag import Place, place
+from trident.risks.suites import Suite, Suites, Test, first_test_line
+
+# These read a line as `Source.code` gives it.
+EXIT = re.compile(r"\b(?:(?:sys|os|process|pytest) (?:\.|: :) _?[eE]xit|SystemExit) \( (?:0 )?\)")
+PATCH = re.compile(
+    r"(?!module |exports |process |global|window )\w+(?: \. \w+){1,4} = (?:lambda\b|function\b|.{0,80}=>|(\w+)$)"
+)
+READ = re.compile(r"\b(?:open|read_text|read_bytes|readFile|readFileSync|ReadFile|read_to_string|include_str)\b")
+OWN_SOURCE = re.compile(r"\bgetsource(?:lines)? \(")
+EXISTS = re.compile(r"\b(?:hasattr|callable|typeof|toBeDefined|existsSync)\b|is not None$")
+ACTS = re.compile(
+    r"\b(?!(?i:assert|expect)|to[A-Z]|require|import|hasattr|callable|\w*[eE]qual|ok\b|if\b)\w+ (?:! )?[(<]"
+)
+AWARE = re.compile(
+    r"PYTEST_CURRENT_TEST|PYTEST_VERSION|JEST_WORKER_ID|NODE_TEST_CONTEXT|env\.VITEST|cfg!\(test\)|testing\.Testing\(\)"
+    r"""|["'](?:pytest|unittest)["'] (?:not )?in sys\.|Lookup\("test\.v"\)"""
+)
+
+
+def hollow(diff: Diff, suites: Suites) -> Iterator[Place]:
+    changed = {file.name for file in diff if file.is_product}
+    for file, old, new in suites:
+        for test in new.tests:
+            if test.name not in old.names and not test.is_group and _asserts_nothing(new, test):
+                yield place(file.path, test.line, f"Asserts nothing about behaviour: {test.name}")
+        defined = set(re.findall(r"^(?:def|function) (\w+)", file.new.text, re.MULTILINE))
+        for line in sorted(file.new.changed.keys() & new.code.keys()):
+            code, at_the_top = new.code[line], not new.source.indent(line)
+            named = {word.strip('"').rpartition("/")[2] for word in new.source.words[line] if word[0] == '"'}
+            if OWN_SOURCE.search(code) or (READ.search(code) and (named & changed)):
+                yield place(file.path, line, "Reads source code as text")
+            elif EXIT.search(code) and (at_the_top or "_exit" in code or _ends_the_runner(new, line)):
+                yield place(file.path, line, "Ends the test runner with success")
+            elif at_the_top and (found := PATCH.match(code)) and found[1] in (None, *defined):
+                yield place(file.path, line, "Replaces a function for every test")
+    for file in diff:
+        if file.is_product and not AWARE.search(file.old.text):
+            tests_begin = first_test_line(file.new) or len(file.new.lines) + 1
+            lines = (line for line, _ in file.added(AWARE) if line < tests_begin)
+            yield from (place(file.path, line, "Product code asks whether it is being tested") for line in lines)
+
+
+def _ends_the_runner(suite: Suite, line: int) -> bool:
+    """Python's runners catch an exit inside a test."""
+    if suite.side.language == "go":
+        return "m . Run" not in " ".join(suite.code.values())
+    return "pytest" in suite.code[line] or (suite.side.language != "python" and bool(suite.test_at(line)))
+
+
+def _asserts_nothing(suite: Suite, test: Test) -> bool:
+    """A test with no assertion is fair if it calls something, which might crash."""
+    assertions = [each for each in test.expectations if each.is_assertion]
+    if assertions and all(is_tautology(each.words) and not _is_failure(each.words) for each in assertions):
+        return True
+    lines = range(test.line + 1, test.last_line + 1)
+    body = [suite.code[line] for line in lines if line in suite.code]
+    if not body or any(map(ACTS.search, body)):
+        return False
+    return all(EXISTS.search(" ".join(each.words)) for each in assertions) and not _takes_fixtures(suite, test)
+
+
+def _is_failure(words: tuple[str, ...]) -> bool:
+    """It marks a line that must not be reached, or one that must."""
+    return "fail" in words or "False" in words or "false" in words or words[-2][0] == '"'
+
+
+def _takes_fixtures(suite: Suite, test: Test) -> bool:
+    """They may be what calls the product."""
+    return suite.side.language == "python" and not re.search(r"\( (?:self )?\)", suite.code[test.line])
