@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
 from trident.jobs.launch import launch
-from trident.jobs.models import Attempt, Hold, Job
+from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, CommandOrder, Order
 from trident.jobs.waiting import NotYet, Stuck, next_try, wait
 
@@ -25,12 +25,44 @@ class SetupFailed(Exception):
         self.attempt = attempt
 
 
-def obtain(job: Job, bench: Bench, *stages: Stage) -> list[Attempt]:
-    """The finished attempt of every order. Until they all have one, the next stage is started and the step waits.
+@dataclass(frozen=True)
+class Work:
+    """The orders of a stage run together. Stages run in turn, after set-up, and each may need what those before it left
+    in the checkout, so they start over if that was cleared."""
 
-    The orders of a stage run together. Stages run in turn, after set-up, and each may need what those before it left in
-    the checkout, so they start over if that was cleared.
-    """
+    bench: Bench
+    stages: Sequence[Stage]
+
+
+@dataclass(frozen=True)
+class _Next:
+    bench: Bench
+    checkout: Checkout | None
+    orders: list[tuple[Order, str]]
+
+
+def obtain(job: Job, bench: Bench, *stages: Stage) -> list[Attempt]:
+    """The finished attempt of every order. Until they all have one, the next stage is started and the step waits."""
+    [result] = obtain_together(job, Work(bench, stages))
+    if isinstance(result, SetupFailed):
+        raise result
+    return result
+
+
+def obtain_together(job: Job, *works: Work) -> list[list[Attempt] | SetupFailed]:
+    """As `obtain`, at several benches at once. Each needs a lane of its own."""
+    # All are looked at before any is started, so a job never waits for a person with a process at work.
+    states = [_progress(job, work.bench, work.stages) for work in works]
+    results = [state for state in states if not isinstance(state, _Next)]
+    if len(results) == len(works):
+        return results
+    for state in states:
+        if isinstance(state, _Next):
+            launch(job, state.bench, state.checkout, state.orders)
+    raise NotYet
+
+
+def _progress(job: Job, bench: Bench, stages: Sequence[Stage]) -> list[Attempt] | SetupFailed | _Next:
     setup = [CommandOrder(f"setup:{bench.mark}", Attempt.SETUP, "set-up", bench.setup.command)] if bench.setup else []
     chain = [setup, *stages] if setup else list(stages)
     tries: dict[str, list[Attempt]] = defaultdict(list)
@@ -40,7 +72,7 @@ def obtain(job: Job, bench: Bench, *stages: Stage) -> list[Attempt]:
     if _finished_in_turn(stages, done) == len(stages):
         return [done[order.key] for stage in stages for order in stage]
     if setup and (result := done.get(setup[0].key)) and not result.passed:
-        raise SetupFailed(result)
+        return SetupFailed(result)
 
     checkout = job.checkouts.filter(lane=bench.lane).first()
     if checkout:
@@ -55,8 +87,7 @@ def obtain(job: Job, bench: Bench, *stages: Stage) -> list[Attempt]:
         _back_off(job, tries[order.key])
     if bench.setup and place == 0:
         bench = replace(bench, commit=bench.setup.commit)
-    launch(job, bench, checkout, [(order, _last_trouble(tries[order.key])) for order in orders])
-    raise NotYet
+    return _Next(bench, checkout, [(order, _last_trouble(tries[order.key])) for order in orders])
 
 
 def _finished_in_turn(stages: Sequence[Stage], done: dict[str, Attempt]) -> int:
@@ -82,7 +113,7 @@ def _back_off(job: Job, tries: list[Attempt]) -> None:
     last = broken[-1]
     assert last.ended is not None
     who = "Set-up" if last.role == Attempt.SETUP else f"The {last.role} by {last.name}"
-    who = f"The check “{last.name}”" if last.role == Attempt.CHECK else who
+    who = f"The {last.role} “{last.name}”" if last.role in (Attempt.CHECK, Attempt.PROOF) else who
     due = next_try(len(broken), last.ended)
     if due is None or last.fault in NEED_A_PERSON:
         times = f" {len(broken)} times" if len(broken) > 1 else ""

@@ -1,11 +1,15 @@
-"""The project's own checks, before any reviewer is paid."""
+"""The project's own checks and the proof of each fix, before any reviewer is paid."""
 
 from django.core.exceptions import ValidationError
 
 from trident.jobs.waiting import Stuck
-from trident.pipeline.checks import run_checks
+from trident.jobs.work import obtain_together
+from trident.pipeline import red_target
+from trident.pipeline.branches import look, restack
+from trident.pipeline.checks import Checks
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
+from trident.pipeline.proving import Proving
 from trident.pipeline.table import Outcome
 from trident.projects.settings import POLICY_FILE, Policy
 
@@ -21,7 +25,20 @@ def check(run: Run) -> Result:
             Policy.at(mirror, run.head)
         except ValidationError as error:  # Once merged, it would stop every later run.
             return Result(Outcome.FAILED, fields={"conflicts": [], "refusal": " ".join(error.messages)})
-    checked = run_checks(run, run.head, run.start, run.commands)
-    return Result(
-        checked.outcome, checked.rows, {"conflicts": [], "refusal": ""} if run.conflicts or run.refusal else {}
-    )
+    return _examine(run)
+
+
+def _examine(run: Run) -> Result:
+    checks, proving = Checks(run, run.head, run.start, run.commands), Proving(run)
+    of_checks, *of_proofs = obtain_together(run, checks.work, *proving.works)
+    checked = checks.conclude(of_checks)
+    outcome, rows = checked.outcome, checked.rows
+    if red_target.is_to_blame(run, rows):
+        target, _ = look(run)
+        if target != run.start:  # It may have been repaired since.
+            return restack(run, target, run.project.mirror.replay(run.start, run.head, target))
+        outcome, rows = red_target.wait_for_repair(run, target, rows), []
+    proofs = proving.conclude(of_proofs)
+    refusal = "" if outcome == Outcome.RETRIED else proving.send_back(proofs, checks_pass=outcome == Outcome.PASSED)
+    fields = {"conflicts": [], "refusal": refusal} if run.conflicts or run.refusal or refusal else {}
+    return Result(Outcome.FAILED if refusal else outcome, [*rows, *proofs], fields)

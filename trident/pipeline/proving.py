@@ -1,0 +1,115 @@
+"""Running the test that Forge named for each fix, with the change and without it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from trident.agents.prompt import render
+from trident.agents.schemas import BuildResult
+from trident.jobs.models import Attempt, Checkout
+from trident.jobs.orders import Bench, CommandOrder, Setup, digest
+from trident.jobs.work import SetupFailed, Work
+from trident.pipeline.models import Run
+from trident.pipeline.models.checks import ProofResult
+from trident.pipeline.proofs import untested
+from trident.pipeline.table import Step
+from trident.proofs import command
+from trident.proofs.trees import Trees, trees_for
+from trident.proofs.verdict import Side, judge, one_test_each
+
+Status = ProofResult.Status
+
+
+@dataclass
+class Proving:
+    """Order `works` beside the checks, and give what they yield to `conclude`."""
+
+    run: Run
+
+    @property
+    def works(self) -> list[Work]:
+        if not self._tests:
+            return []
+        return [
+            self._work(Checkout.Lane.BEFORE, self._trees.before, "without the change"),
+            self._work(Checkout.Lane.AFTER, self._trees.after, "with the change"),
+        ]
+
+    def conclude(self, sides: list[list[Attempt] | SetupFailed]) -> list[ProofResult]:
+        run = self.run
+        if not run.commands.test_one:
+            return []
+        each_side = [[side.attempt] * len(self._tests) if isinstance(side, SetupFailed) else side for side in sides]
+        pairs = dict(zip(self._tests, zip(*each_side, strict=True), strict=True))
+        verdicts = one_test_each(
+            {fix: judge(test, *map(_side, pairs[test])) for fix, test in self._named.items() if test in pairs}
+        )
+        excused, rows = untested(run), []
+        for fix in run.contract.fixes:
+            row = ProofResult(run=run, version_id=run.version_id, start=run.start, commit=run.head, fix=fix.id)
+            row.test = self._named.get(fix.id, "")[: command.MAX_NAME + 1]
+            if verdict := verdicts.get(fix.id):
+                row.before, row.after = pairs[row.test]
+                row.seen_before, row.seen_after = verdict.before, verdict.after
+                row.reason = verdict.reason or self._trees.objection
+            else:
+                row.reason = "This is not the name of a test." if row.test else "Forge named no test for this fix."
+            row.status = Status.NOT_PROVEN if row.reason else Status.PROVEN
+            if row.reason and fix.id in excused:
+                row.status, row.reason = Status.NONE, excused[fix.id]
+            rows.append(row)
+        return rows
+
+    def send_back(self, rows: list[ProofResult], *, checks_pass: bool) -> str:
+        """What Forge is told of the unproven fixes, if the run goes back. Each fix is the cause of that only once."""
+        run, unproven = self.run, [row for row in rows if row.status == Status.NOT_PROVEN]
+        if unproven and checks_pass:
+            spent = run.proofs.filter(version=run.version_id, sent_back=True).values_list("fix", flat=True)
+            if run.round >= run.round_limit or {row.fix for row in unproven} <= set(spent):
+                return ""
+            for row in unproven:
+                row.sent_back = True
+        return render("unproven", {"proofs": unproven}) if unproven else ""
+
+    def _work(self, lane: Checkout.Lane, commit: str, label: str) -> Work:
+        run, commands = self.run, self.run.commands
+        mark = digest("proof", run.pk, run.turn, lane, commit, commands.setup, commands.test_one, self._tests)
+        orders = [
+            CommandOrder(
+                f"proof:{mark}:{digest(test)}",
+                Attempt.PROOF,
+                f"{test[:170]} {label}",
+                command.TRIES,
+                env=command.environment(commands.test_one or "", test),
+            )
+            for test in self._tests
+        ]
+        setup = Setup(commands.setup, commit, trusted=False) if commands.setup else None
+        # The target branch's name stands for the commit itself, so a diff against it is empty on both sides.
+        return Work(Bench(lane, commit, commit, mark, setup), [[order] for order in orders])
+
+    @cached_property
+    def _named(self) -> dict[str, str]:
+        """By fix, the test that Forge last named since the plan was made."""
+        run = self.run
+        if not run.commands.test_one:
+            return {}
+        plan = run.plan
+        reports = run.attempts.filter(role__in=[Step.BUILD, Step.FIX], state=Attempt.State.DONE)
+        named = {
+            proof.fix: proof.test.strip()
+            for result in reports.filter(pk__gt=plan.attempt_id if plan else 0).values_list("result", flat=True)
+            for proof in reversed(BuildResult.model_validate(result).proofs)
+        }
+        return {fix.id: named[fix.id] for fix in run.contract.fixes if fix.id in named}
+
+    @cached_property
+    def _tests(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(command.is_a_name, self._named.values())))
+
+    @property
+    def _trees(self) -> Trees:
+        return trees_for(self.run.project.mirror, self.run.start, self.run.head, self._tests)
+
+
+def _side(attempt: Attempt) -> Side:
+    return Side(attempt.exit_code, attempt.log, of_setup=attempt.role == Attempt.SETUP)

@@ -1,0 +1,53 @@
+"""The script that runs one test through a project's `test_one`."""
+
+import re
+
+# The test's name reaches the script only in this variable.
+VARIABLE = "TRIDENT_TEST"
+PLACEHOLDER = "{test}"
+MAX_NAME = 500
+SECONDS_FOR_A_TRY = 600
+# The script's own statuses. A test that ends with one of them only fails to prove anything.
+TIMED_OUT, FLAKY = 124, 199
+
+# A test that tosses a coin must not pass for a proof, so it is run three times, and up to eight while that is quick.
+# A slow one is run twice. Only the first output is shown, unless a later try ends differently.
+TRIES = f"""\
+exec 2>&1
+once() {{ timeout --kill-after=5 {SECONDS_FOR_A_TRY} bash -e -o pipefail -c "$TRIDENT_TEST_ONE"; }}
+first=0; once || first=$?
+[ $first != {TIMED_OUT} ] || exit $first
+for try in 2 3 4 5 6 7 8; do
+  status=0; output=$(once 2>&1) || status=$?
+  if [ $((status == 0)) != $((first == 0)) ] || [ $status = {TIMED_OUT} ]; then
+    printf '\\n[Try %s ended with status %s, and the first with %s]\\n%s\\n' $try $status $first "$output"
+    exit {FLAKY}
+  fi
+  [ $SECONDS -lt $((try == 2 ? 120 : 3)) ] || break
+done
+exit $first
+"""
+
+_QUOTED = re.compile(r"""(?P<shell>\b(?:ba|da|z)?sh +-\w*c +|\beval +)?(?P<text>'[^']*'|"(?:\\.|[^"\\])*")|\{test}""")
+
+
+def environment(test_one: str, test: str) -> dict[str, str]:
+    """What `TRIES` needs. Without a placeholder, the name is the command's last argument."""
+    command = test_one if PLACEHOLDER in test_one or VARIABLE in test_one else f"{test_one.rstrip()} {PLACEHOLDER}"
+    return {"TRIDENT_TEST_ONE": _QUOTED.sub(_with_variable, command), VARIABLE: test}
+
+
+def is_a_name(test: str) -> bool:
+    """Runners take `-x` for an option and `@x` for a file of options."""
+    return 0 < len(test) <= MAX_NAME and test.isprintable() and not test.startswith(("-", "@", "+"))
+
+
+def _with_variable(match: re.Match[str]) -> str:
+    """However the placeholder is quoted, the name stays one word, also in a script for an inner shell."""
+    text, value = match["text"], f"${{{VARIABLE}}}"
+    if not text:
+        return f'"{value}"'
+    single = text.startswith("'")
+    if match["shell"]:
+        return match["shell"] + text.replace(PLACEHOLDER, f'"{value}"' if single else f'\\"\\{value}\\"')
+    return text.replace(PLACEHOLDER, f"'\"{value}\"'" if single else value)

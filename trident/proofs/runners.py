@@ -1,0 +1,131 @@
+"""Reading what a test runner printed.
+
+Every reader sees every output, and their counts are added. A test that prints a summary of its own can therefore add
+to the runner's, and cannot hide it.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+# What a reader makes of an output: None if it is not that runner's, or else the numbers by the runner's own words.
+Reader = Callable[[str], Counter[str] | None]
+
+FAILED = ("failed", "fail", "failures", "error", "errors", "cancelled")
+SKIPPED = ("skipped", "skip", "ignored", "todo", "xfailed", "xpassed", "expected")
+PASSED = ("passed", "pass")
+
+RED_TEST = re.compile(
+    r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$"  # pytest
+    r"|^(?:FAIL|ERROR): (\w+ \((?!unittest\.loader).*)$"  # unittest
+    r"|^  ● (?!Console$|Test suite failed)(.+)$"  # Jest
+    r"|^ FAIL +(.+ > .+)$"  # Vitest
+    r"|^ *(?:not ok \d+ -|✖) (?!failing tests:|\S+\.[cm]?[jt]s\b)(.+?)(?: \([\d.]+ms\))?$"  # node --test
+    r"|^ *--- FAIL: (\S+)"  # Go
+    r"|^---- (.+) stdout ----$",  # Cargo
+    re.MULTILINE,
+)
+NOT_BUILT = re.compile(r"^FAIL\s.*\[(build|setup) failed\]$|^error: could not compile ", re.MULTILINE)
+CRASHED = re.compile(r"Test suite failed to run|Failed Suites|^FAIL\t|^error: test failed", re.MULTILINE)
+MISSING = re.compile(
+    r"ModuleNotFoundError|ImportError|NameError|FileNotFoundError|AttributeError: (?!'NoneType').*attribute"
+    r"|unexpected keyword argument|positional arguments? but \d+ (was|were) given"
+    r"|Cannot find (module|package)|Failed to (load url|resolve import)|does not provide an export|ReferenceError"
+    r"|is not a (function|constructor)|error TS(2304|2305|2307|2339|2353|2554|2724)"
+    r"|undefined: |has no field or method|unknown field|(too many|not enough) arguments|assignment mismatch"
+    r"|no required module provides|no non-test Go files|is not in (std|GOROOT)"
+    r"|error\[E0(061|277|405|412|422|425|432|433|531|532|559|560|583|599|601|603|609)\]"
+    r"|cannot find symbol|[Nn]o such file|ENOENT|: (command )?not found"
+)
+ASSERTION = re.compile(
+    r"^(E +|\s*)AssertionError|^E +(assert|Failed:) |^\s+expect\(.*\)\.|^ *--- FAIL|panicked at", re.MULTILINE
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    # False for a runner that no reader knows, and for one that ended before it gave its numbers.
+    is_read: bool
+    passed: int
+    failed: int
+    skipped: int
+    # The tests that failed, where the runner named them.
+    red: frozenset[str]
+    # The compiler refused the code, so no test ran.
+    not_built: bool
+    # The tests' file could not be loaded, or their process died.
+    crashed: bool
+    # Something that the test needs does not exist, and no assertion failed.
+    only_missing: bool
+
+
+def read(output: str) -> Report:
+    found = [counts for reader in READERS if (counts := reader(output)) is not None]
+    total = sum(found, Counter[str]())
+    passed, failed, skipped = (sum(total[word] for word in words) for words in (PASSED, FAILED, SKIPPED))
+    return Report(
+        is_read=bool(found),
+        passed=passed,
+        failed=failed,
+        skipped=skipped,
+        red=frozenset("".join(groups) for groups in RED_TEST.findall(output)),
+        not_built=bool(NOT_BUILT.search(output)),
+        crashed=bool(CRASHED.search(output)),
+        only_missing=bool(MISSING.search(output)) and not ASSERTION.search(output),
+    )
+
+
+def _summaries(pattern: str) -> Reader:
+    """For a runner that ends with a line such as "2 passed, 1 skipped"."""
+
+    def reader(output: str) -> Counter[str] | None:
+        lines = [match[0] for match in re.finditer(pattern, output, re.MULTILINE)]
+        numbers = re.findall(r"\b(\d{1,9}) ([a-z]+)", " ".join(lines))
+        return sum((Counter({word: int(number)}) for number, word in numbers), Counter[str]()) if lines else None
+
+    return reader
+
+
+_pytest_summary = _summaries(r"^=* ?(no tests ran|\d+ [a-z ]+(, \d+ [a-z ]+)*) in [\d.]+ ?s(econds)?\b.*$")
+
+
+def _pytest(output: str) -> Counter[str] | None:
+    if (counts := _pytest_summary(output)) is not None:
+        return counts
+    # With -qq there is no summary, only a mark for each test.
+    marks = "".join(re.findall(r"^([.FEsxX]+) +\[ *\d+%\]$", output, re.MULTILINE))
+    return Counter("passed" if mark == "." else "failed" if mark in "FE" else "skipped" for mark in marks) or None
+
+
+def _unittest(output: str) -> Counter[str] | None:
+    runs = re.findall(r"^Ran (\d{1,9}) tests? in .*\n+(?:OK|FAILED|NO TESTS RAN)(.*)", output, re.MULTILINE)
+    counts = Counter[str]()
+    for ran, rest in runs:
+        others = {word: int(number) for word, number in re.findall(r"(\w+)[ a-z]*=(\d{1,9})", rest)}
+        counts.update(others, passed=max(0, int(ran) - sum(others.values())))
+    return counts if runs else None
+
+
+def _node(output: str) -> Counter[str] | None:
+    lines = re.findall(r"^[#ℹ] (pass|fail|cancelled|skipped|todo) (\d{1,9})$", output, re.MULTILINE)
+    return sum((Counter({word: int(number)}) for word, number in lines), Counter[str]()) if lines else None
+
+
+def _go(output: str) -> Counter[str] | None:
+    packages = re.findall(r"^(ok  |FAIL|\?   )\t\S+[\t ](.*)$", output, re.MULTILINE)
+    counts = Counter(word.lower() for word in re.findall(r"^ *--- (PASS|FAIL|SKIP): ", output, re.MULTILINE))
+    if "=== RUN" not in output:  # Without -v, only whole packages are said to pass.
+        counts["pass"] = sum(word == "ok  " and "no tests to run" not in rest for word, rest in packages)
+    return counts if packages else None
+
+
+READERS: tuple[Reader, ...] = (
+    _pytest,
+    _unittest,
+    _summaries(r"^Tests: +.*\d+ total$|^No tests found"),  # Jest
+    _summaries(r"^ +Tests  (no tests|\d.*\(\d+\))$|^No test files found"),  # Vitest
+    _node,
+    _go,
+    _summaries(r"^test result: (ok|FAILED)\. .*$"),  # Cargo
+)
