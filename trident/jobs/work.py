@@ -12,7 +12,7 @@ from trident.jobs.orders import AgentOrder, Bench, CommandOrder, Order
 from trident.jobs.waiting import NotYet, Stuck, next_try, wait
 
 # Trying again cannot cure these.
-NEED_A_PERSON = {"auth", "credit", "limit"}
+NEED_A_PERSON = {"auth", "credit", "limit", "signing"}
 LOG_EXCERPT = 3000
 
 Stage = Sequence[Order]
