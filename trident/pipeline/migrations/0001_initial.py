@@ -194,6 +194,53 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ProofResult",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("start", models.CharField(max_length=64)),
+                ("commit", models.CharField(max_length=64)),
+                ("fix", models.CharField(max_length=20)),
+                ("test", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("proven", "Proven"), ("not_proven", "Not Proven"), ("none", "None")], max_length=20
+                    ),
+                ),
+                ("reason", models.TextField(blank=True)),
+                ("seen_before", models.CharField(blank=True, max_length=20)),
+                ("seen_after", models.CharField(blank=True, max_length=20)),
+                ("sent_back", models.BooleanField(default=False)),
+                (
+                    "after",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.attempt"
+                    ),
+                ),
+                (
+                    "before",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.attempt"
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="pipeline.contractversion"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="proofs", to="pipeline.run"
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["pk"],
+            },
+        ),
+        migrations.CreateModel(
             name="Plan",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -253,6 +300,18 @@ class Migration(migrations.Migration):
                 (
                     "attempt",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.attempt"),
+                ),
+                (
+                    "on_target",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.attempt"
+                    ),
+                ),
+                (
+                    "second_try",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="jobs.attempt"
+                    ),
                 ),
                 (
                     "version",
