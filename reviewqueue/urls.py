@@ -15,5 +15,6 @@ urlpatterns = [
     path("unpause", pausing.switch, {"action": unpause}, name="unpause"),
     path("start", start.start, name="start"),
     path("start/sample", start.sample, name="sample"),
+    path("", include("reviewqueue.receipts")),
     path("", include("reviewqueue.runs.urls")),
 ]

@@ -16,7 +16,14 @@ from ninja.parser import Parser
 from trident.errors import Conflict
 from trident.http import Bearer
 
-ROUTERS = ["trident.projects.api.router", "trident.github.api.router", "briefs.api.router", "reviewqueue.api.router"]
+ROUTERS = [
+    "trident.projects.api.router",
+    "trident.github.api.router",
+    "briefs.api.router",
+    "reviewqueue.api.router",
+    "briefs.debts.api.router",
+    "reviewqueue.receipts.router",
+]
 NO_ROUTE = "There is no such route."
 
 

@@ -2,6 +2,7 @@ from django.urls import path, re_path
 
 from trident.agents.install import RELEASES
 from trident.projects import views
+from trident.projects.specialists import specialists
 
 urlpatterns = [
     path("settings", views.overview, name="settings"),
@@ -11,4 +12,5 @@ urlpatterns = [
     re_path(rf"^settings/install/(?P<kind>{'|'.join(RELEASES)})\Z", views.install_cli, name="install_cli"),
     path("settings/new-project", views.add_project, name="new_project"),
     path("settings/projects/<str:name>", views.edit_project, name="project"),
+    path("settings/projects/<str:name>/specialists", specialists, name="specialists"),
 ]
