@@ -99,7 +99,7 @@ def test_a_quiet_agent_with_a_running_command_is_left_to_work(trident, origin):
 
 
 def test_a_check_that_hangs_has_failed(trident, origin):
-    checks = {"tests": "test -f fixed || sleep 600"}
+    checks = {"tests": "test ! -f work.txt || test -f fixed || sleep 600"}
     run = trident.run(origin, {"fix": {"sh": "touch fixed"}}, checks=checks, deadline=2, **AUTO)
     run.merges()
     assert "deadline" in run.attempts("fix")[0]["input"]

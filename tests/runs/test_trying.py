@@ -27,7 +27,7 @@ def signed_in(trident, *projects):
 
 
 def test_one_command_fetches_a_stuck_runs_unpushed_work_and_nothing_else(trident, repo, origin):
-    run = trident.run(origin, checks={"tests": "false"}, max_rounds=1, **AUTO)
+    run = trident.run(origin, checks={"tests": "test ! -f work.txt"}, max_rounds=1, **AUTO)
     run.asks("stuck")
     assert origin.branches() == ["main"]
     command = run.get("/checkout")["command"]
