@@ -19,6 +19,7 @@ from trident.http import Bearer
 ROUTERS = [
     "trident.projects.api.router",
     "trident.github.api.router",
+    "trident.supplies.api.router",
     "briefs.api.router",
     "reviewqueue.api.router",
     "briefs.debts.api.router",

@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "django_q",
     "trident.accounts",
     "trident.projects",
+    "trident.supplies",
     "trident.jobs",
     "trident.pipeline",
     "trident.github",

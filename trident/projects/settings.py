@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstra
 from pydantic_core import PydanticCustomError
 
 from trident.projects.commits import Line, Person, SubjectPattern
+from trident.sandbox.services import OpenHosts, Services
 from trident.vcs.mirror import Mirror
 
 POLICY_FILE = "trident.toml"
@@ -54,6 +55,7 @@ class Commands(BaseModel):
     test_one: Command | None = None
     format: Command | None = None
     commit_subject: SubjectPattern | None = None
+    services: Services | None = None
     artifacts: Annotated[Command, AfterValidator(_inside_the_checkout)] | None = None
 
     @classmethod
@@ -65,7 +67,7 @@ class Commands(BaseModel):
             problems: dict[str, list[str]] = {}
             for problem in error.errors():
                 key = str(problem["loc"][0]) if problem["loc"] else "settings"
-                if problem["type"] == "extra_forbidden":
+                if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
                     problems.setdefault("settings", []).append(cls._unknown(key))
                 else:
                     place = ".".join(map(str, problem["loc"])) or key
@@ -122,6 +124,7 @@ class Settings(Commands):
     max_pull_requests: Annotated[int, Field(ge=1, le=1000)] = 10
     ci_grace: Annotated[int, Field(ge=0, le=3600)] = 60
     review_bots: Annotated[list[Login], Field(max_length=50)] = []
+    open_hosts: OpenHosts = []
 
 
 class Policy(Commands):

@@ -33,8 +33,7 @@ def snapshot(slot: Slot, parent: str, ref: str, message: str) -> str:
     """Commit the tree on `parent`, and keep it at `ref`. Returns `parent` if nothing changed."""
     slot.unlock()
     try:
-        forced = _forced(slot)
-        submodules = _stage(slot, forced)
+        submodules = _stage(slot, forced(slot))
         tree, entries = _written(slot, parent)
         if nested := [entry.path for entry in entries if entry.mode == GITLINK]:
             # A tracked file has become a repository. Without its entry, staging takes it for any nested one.
@@ -78,7 +77,7 @@ def _is_edited(pin: str, submodule: Slot, ref: str) -> bool:
         return True
 
 
-def _stage(slot: Slot, forced: set[bytes]) -> list[bytes]:
+def _stage(slot: Slot, ignored: set[bytes]) -> list[bytes]:
     """Stage every file, and return the paths of the submodules."""
     submodules, nested = slot.listing()
     while nested:
@@ -95,18 +94,18 @@ def _stage(slot: Slot, forced: set[bytes]) -> list[bytes]:
     # Otherwise `add` starts git inside each one, under a config that the room wrote.
     _update(slot, "--skip-worktree", submodules)
     added = slot.git("add", "--all", allow=(0, 128))
-    _update(slot, "--add", [path for path in forced if _is_plain_file(slot, path)])
+    _update(slot, "--add", [path for path in ignored if _is_plain_file(slot, path)])
     _update(slot, "--no-skip-worktree", submodules)
     if b"Permission denied" in added.stderr:
         # An unreadable folder gets only a warning, and its edits are left out.
         open_up(slot.tree)
-        return _stage(slot, forced)
+        return _stage(slot, ignored)
     if added.returncode:
         raise GitError(text(added.stderr).strip()[-2000:])
     return submodules
 
 
-def _forced(slot: Slot) -> set[bytes]:
+def forced(slot: Slot) -> set[bytes]:
     """The ignored files that the agent's own index holds, as after `git add --force`."""
     index = slot.room_git.file("index")
     if index is None or index.stat().st_mtime_ns == slot.index.stat().st_mtime_ns:

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from trident.accounts.models import User
 from trident.projects.models import Project, Role
+from trident.sandbox.services import Service
 
 if TYPE_CHECKING:
     from trident.jobs.models.attempts import Attempt
@@ -68,6 +69,11 @@ class Job(models.Model):
     def is_unvetted(self) -> bool:
         """It reads an outsider's text that no person has approved, so it gets no sign-in, secret or host."""
         return self.outsider and not self.decisions.filter(kind="plan", action="approve", automatic=False).exists()
+
+    @property
+    def services(self) -> dict[str, Service]:
+        """What its checks, and an agent that writes, find running in their rooms."""
+        return self.project.settings.services or {}
 
     def wants(self, attempt: "Attempt") -> bool:
         return self.state == self.State.ACTIVE and attempt.turn == self.turn

@@ -11,6 +11,7 @@ from trident.pipeline.contract import Contract
 from trident.pipeline.table import Step
 from trident.projects.models import Project
 from trident.projects.settings import Policy
+from trident.sandbox.services import Service
 
 if TYPE_CHECKING:
     from trident.pipeline.models.checks import CheckResult
@@ -103,6 +104,10 @@ class Run(Job):
     @property
     def commands(self) -> Policy:
         return Policy.model_validate(self.policy_body).under(self.project.settings)
+
+    @property
+    def services(self) -> dict[str, Service]:
+        return self.commands.services or {}
 
     @property
     def binding(self) -> dict[str, object]:

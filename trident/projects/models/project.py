@@ -50,6 +50,8 @@ class Project(models.Model):
     allowed_hosts = models.JSONField(default=list, blank=True)
     # Every host that set-up has used, so that one an admin removed is not allowed again.
     seen_hosts = models.JSONField(default=list, blank=True)
+    # Whether it has any variables or files, which saves every attempt of the others a query.
+    has_supplies = models.BooleanField(default=False)
     created = models.DateTimeField(auto_now_add=True)
 
     objects = ProjectQuerySet.as_manager()
