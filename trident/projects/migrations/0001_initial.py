@@ -90,6 +90,7 @@ class Migration(migrations.Migration):
                 ("gates_opened_by", models.JSONField(blank=True, default=dict)),
                 ("allowed_hosts", models.JSONField(blank=True, default=list)),
                 ("seen_hosts", models.JSONField(blank=True, default=list)),
+                ("has_supplies", models.BooleanField(default=False)),
                 ("created", models.DateTimeField(auto_now_add=True)),
             ],
             options={
