@@ -8,5 +8,8 @@ POLICY = "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 's
 
 class ContentSecurityPolicy(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        response.headers.setdefault("Content-Security-Policy", POLICY)
+        """A response's `form_target` is one more origin to which its forms may post."""
+        target = getattr(response, "form_target", "")
+        policy = POLICY.replace("form-action 'self'", f"form-action 'self' {target}".strip())
+        response.headers.setdefault("Content-Security-Policy", policy)
         return response

@@ -9,7 +9,6 @@ from trident.accounts.models import User
 from trident.github import connecting, repositories
 from trident.github.lookup import connection_for, repository_for
 from trident.github.models import Connection, Repository
-from trident.github.standing import Standing
 from trident.github.webhooks import hook_url
 from trident.http import ADMIN, Bearer, Body, granted
 
@@ -90,14 +89,13 @@ def _connection(connection: Connection) -> dict[str, Any]:
 
 
 def _repository(repository: Repository) -> dict[str, Any]:
-    standing = Standing(repository)
     return {
         "project": repository.project.name,
         "repository": repository.full_name,
         "url": repository.web_url,
         "connection": repository.connection_id,
-        "missing": [each.name for each in standing.missing],
-        "optional": [each.name for each in standing.optional],
-        "problem": standing.problem,
+        "missing": [each.name for each in repository.missing],
+        "optional": [each.name for each in repository.optional],
+        "problem": repository.problem,
         "polled": repository.polled,
     }

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 from uuid import UUID, uuid4
 
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
@@ -31,7 +31,7 @@ def connect_token(actor: User, *, token: str, url: str = "", webhook_secret: str
     if not re.fullmatch(r"[\w.-]{1,1000}", token := token.strip(), re.ASCII):
         raise ValidationError({"token": "Paste the token alone. It starts with github_pat_ or ghp_."})
     connection = _new(Connection.Kind.TOKEN, url, token)
-    connection.login = _identity(connection, "/user", "login", field="token")
+    connection.login = _identity(connection, "/user", field="token")["login"]
     return _save(connection, webhook_secret, login=connection.login)
 
 
@@ -47,19 +47,17 @@ def connect_app(
     if not is_usable:
         raise ValidationError({"private_key": "Paste the whole of the .pem file that GitHub gave for the App."})
     connection = _new(Connection.Kind.APP, url, private_key.strip(), app_id=app_id, key=key or uuid4())
-    connection.login = _identity(connection, "/app", "slug", field="private_key") + "[bot]"
-    return _save(connection, webhook_secret, app_id=app_id)
+    return _save_app(connection, _identity(connection, "/app", field="private_key"), webhook_secret)
 
 
 def redeem_manifest(actor: User, *, url: str, code: str, key: UUID) -> Connection:
-    """The App that a person has just created from Trident's manifest. The code works once, so nothing may fail after."""
+    """The App that a person has just created from Trident's manifest. The code works only once."""
     require_admin(actor)
     connection = _new(Connection.Kind.APP, url, "", key=key)
     with explained():
         app = Transport(connection).send("POST", f"/app-manifests/{quote(code, safe='')}/conversions", "").data
-    connection.app_id, connection.login = app["id"], f"{app['slug']}[bot]"
     connection.sealed_credential = seal(app["pem"])
-    return _save(connection, app["webhook_secret"] or "", app_id=app["id"])
+    return _save_app(connection, app, app["webhook_secret"] or "")
 
 
 @transaction.atomic
@@ -86,10 +84,11 @@ def _new(kind: str, url: str, credential: str, **fields: Any) -> Connection:
     return Connection(kind=kind, web_url=web_url, api_url=api_url, sealed_credential=seal(credential), **fields)
 
 
-def _identity(connection: Connection, path: str, name: str, *, field: str) -> str:
+def _identity(connection: Connection, path: str, *, field: str) -> Any:
     with explained("url"):
         try:
-            return str(Transport(connection).send("GET", path, own_token(connection)).data[name])
+            found = Transport(connection).send("GET", path, own_token(connection)).data
+            return {name: found[name] for name in (("id", "slug", "html_url") if connection.is_app else ("login",))}
         except (Missing, KeyError, TypeError):
             unknown = ", or has no App with this ID" if connection.is_app else ""
             raise ValidationError({"url": f"{connection.host} does not answer as GitHub does{unknown}."}) from None
@@ -97,10 +96,17 @@ def _identity(connection: Connection, path: str, name: str, *, field: str) -> st
             raise ValidationError({field: f"{connection.host} does not accept this: {error.message}"}) from None
 
 
+def _save_app(connection: Connection, app: Any, webhook_secret: str) -> Connection:
+    connection.app_id, connection.login = app["id"], f"{app['slug']}[bot]"
+    connection.app_url = connection.web_url + urlsplit(app["html_url"]).path
+    return _save(connection, webhook_secret, app_id=app["id"])
+
+
 @transaction.atomic
 def _save(connection: Connection, webhook_secret: str, **same: object) -> Connection:
     if known := Connection.objects.filter(kind=connection.kind, api_url=connection.api_url, **same).first():
         known.login, known.sealed_credential = connection.login, connection.sealed_credential
+        known.app_url = connection.app_url
         known.trouble, known.trouble_since, known.quiet_until = "", None, None
         Reread.objects.filter(repository__connection=known).update(due=timezone.now())
         connection = known

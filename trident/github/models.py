@@ -4,9 +4,8 @@ from urllib.parse import urlsplit
 from django.db import models
 from django.utils import timezone
 
+from trident.github.needs import PERMISSIONS, Permission
 from trident.projects.models import Project
-
-OPTIONAL_PERMISSIONS = {"checks", "workflows"}
 
 
 class Connection(models.Model):
@@ -24,6 +23,7 @@ class Connection(models.Model):
     # Who Trident's posts come from: the token's owner, or SLUG[bot].
     login = models.CharField(max_length=120)
     app_id = models.BigIntegerField(null=True)
+    app_url = models.CharField(max_length=500, blank=True)
     # The personal token, or the App's private key.
     sealed_credential = models.TextField()
     sealed_webhook_secret = models.TextField()
@@ -40,6 +40,10 @@ class Connection(models.Model):
     @property
     def is_app(self) -> bool:
         return self.kind == self.Kind.APP
+
+    @property
+    def install_url(self) -> str:
+        return f"{self.app_url}/installations/new"
 
     @property
     def host(self) -> str:
@@ -59,7 +63,7 @@ class Repository(models.Model):
     # The installation's token. Every process uses the same one, because GitHub ties its ETags to the token.
     sealed_token = models.TextField(blank=True)
     token_expires = models.DateTimeField(null=True)
-    # The names of the permissions that were lacking at the last look; see permissions.py.
+    # The names of the permissions that were lacking at the last look; see needs.py.
     lacking = models.JSONField(default=list)
     # The newest change that polling has seen, and a digest of each issue that changed about then.
     seen_until = models.DateTimeField(default=timezone.now)
@@ -70,8 +74,18 @@ class Repository(models.Model):
         constraints = [models.UniqueConstraint(fields=["connection", "github_id"], name="one_project_per_repository")]
 
     @property
-    def is_hindered(self) -> bool:
-        return bool(set(self.lacking) - OPTIONAL_PERMISSIONS)
+    def missing(self) -> list[Permission]:
+        return [each for each in PERMISSIONS if each.name in self.lacking and each.required]
+
+    @property
+    def optional(self) -> list[Permission]:
+        return [each for each in PERMISSIONS if each.name in self.lacking and not each.required]
+
+    @property
+    def problem(self) -> str:
+        """Why something could not be read."""
+        failing = self.rereads.exclude(problem="").order_by("pk").first()
+        return " ".join(failing.problem.split()) if failing else ""
 
     @property
     def owner(self) -> str:

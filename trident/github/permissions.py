@@ -1,44 +1,11 @@
-"""What Trident must be allowed to do in a repository, and finding out whether it is."""
+"""Finding out what Trident is allowed to do in a repository."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from trident.github.client import Client
-from trident.github.errors import Rejected
-from trident.github.models import OPTIONAL_PERMISSIONS
+from trident.github.errors import Missing, Rejected
+from trident.github.needs import APP_PERMISSIONS, PERMISSIONS
 from trident.github.tokens import own_token
-
-
-@dataclass(frozen=True)
-class Permission:
-    name: str
-    label: str
-    level: str
-    purpose: str
-
-    @property
-    def required(self) -> bool:
-        return self.name not in OPTIONAL_PERMISSIONS
-
-    def __str__(self) -> str:
-        return f"{self.label} ({self.level}), {self.purpose}"
-
-
-PERMISSIONS = [
-    Permission("contents", "Contents", "write", "to push branches and merge"),
-    Permission("pull_requests", "Pull requests", "write", "to open and review pull requests"),
-    Permission("issues", "Issues", "write", "to follow, answer and label issues"),
-    Permission("statuses", "Commit statuses", "write", "to read CI and post Trident's verdict"),
-    Permission("actions", "Actions", "read", "to read CI's results and logs"),
-    Permission("checks", "Checks", "read", "to see checks other than Actions and statuses"),
-    Permission("workflows", "Workflows", "write", "to push changes to .github/workflows"),
-]
-# A changed workflow runs with the repository's secrets, so an admin grants that one by hand.
-APP_PERMISSIONS = {each.name: each.level for each in PERMISSIONS if each.name != "workflows"} | {"metadata": "read"}
-
-
-def named(names: list[str]) -> list[Permission]:
-    return [each for each in PERMISSIONS if each.name in names]
 
 
 def check_access(client: Client, _: str = "") -> None:
@@ -57,7 +24,7 @@ def _of_app(client: Client) -> set[str]:
     url = f"/repos/{repository.full_name}/installation"
     try:
         installation = client.transport.send("GET", url, own_token(repository.connection)).data
-    except Rejected:
+    except Missing:
         return set()
     repository.installation_id = installation["id"]
     levels = {} if installation.get("suspended_at") else installation["permissions"]
@@ -67,7 +34,7 @@ def _of_app(client: Client) -> set[str]:
 def _of_token(client: Client) -> set[str]:
     try:
         response = client.send("GET", "")
-    except Rejected:
+    except Missing:
         return set()
     found = response.data
     if header := response.headers.get("x-oauth-scopes"):

@@ -16,7 +16,7 @@ from trident.github.client import Client
 from trident.github.connecting import explained
 from trident.github.errors import Missing
 from trident.github.models import Connection, Repository, Reread
-from trident.github.permissions import check_access, named
+from trident.github.permissions import check_access
 from trident.github.sync import next_due, reread
 from trident.github.tokens import mint, own_token
 from trident.github.transport import Transport, paged, with_query
@@ -115,7 +115,7 @@ def _admitted(connection: Connection, full_name: str) -> Client:
     row.github_id, row.full_name = found["id"], found["full_name"]
     row.author_ids = [get(f"/users/{quote(connection.login)}" if connection.is_app else "/user")["id"]]
     check_access(client)
-    if missing := [each for each in named(row.lacking) if each.required]:
+    if missing := row.missing:
         raise RemoteError(f"{connection.login} needs these permissions on {full_name}: {'; '.join(map(str, missing))}.")
     return client
 

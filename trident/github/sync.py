@@ -89,7 +89,7 @@ def _read(item: Reread) -> None:
 
 def next_due(repository: Repository, kind: str) -> datetime | None:
     """Two kinds are read again by the clock. Asking about permissions costs quota, so that is done seldom."""
-    polls = {"repository": 1, "access": 20 if repository.is_hindered else 120}.get(kind)
+    polls = {"repository": 1, "access": 20 if repository.missing else 120}.get(kind)
     return timezone.now() + timedelta(seconds=polls * settings.TRIDENT_GITHUB_POLL_SECONDS) if polls else None
 
 

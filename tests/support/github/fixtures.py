@@ -9,7 +9,7 @@ import pytest
 from tests.support.github.server import GitHub
 from tests.support.github.webhooks import Hook
 from tests.support.instance import Instance
-from trident.github.permissions import APP_PERMISSIONS
+from trident.github.needs import APP_PERMISSIONS
 from trident.github.webhooks import EVENTS
 
 __all__ = ["connect", "github", "polling_trident"]

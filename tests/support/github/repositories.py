@@ -47,6 +47,16 @@ def list_issues(call):
     return call.page(found)
 
 
+@route("POST", "/repos/{owner}/{repo}/git/refs", needs="contents:write", role="write")
+def add_ref(call):
+    branch = call.body["ref"].removeprefix("refs/heads/")
+    if branch in call.repo.heads():
+        raise Refusal(422, "Reference already exists")
+    call.repo.git.git("branch", branch, call.body["sha"])
+    call.repo.pushed(call.user, branch, "", call.body["sha"])
+    return 201, {"ref": call.body["ref"], "object": {"type": "commit", "sha": call.body["sha"]}}
+
+
 @route("GET", "/repos/{owner}/{repo}/hooks", needs="repository_hooks:read", role="admin")
 def list_hooks(call):
     return call.page(call.repo.part(Hooks).values())

@@ -93,7 +93,9 @@ class GitHub:
 
     def add_app(self, slug, permissions, events, owner="owner"):
         bot = self.user(f"{slug}[bot]", "Bot")
-        app = App(slug, self.user(owner), bot, private_pem(), dict(permissions), list(events), secrets.token_hex(20))
+        app = App(
+            slug, self.user(owner), bot, private_pem(), dict(permissions), list(events), secrets.token_hex(20), self.url
+        )
         self.apps[app.id] = app
         return app
 

@@ -37,12 +37,13 @@ class App:
     permissions: dict
     events: list
     webhook_secret: str
+    site: str
     id: int = field(default_factory=next_id)
 
     @property
     def json(self):
         shown = {name: getattr(self, name) for name in ("id", "slug", "permissions", "events")}
-        return shown | {"name": self.slug, "owner": self.owner.json}
+        return shown | {"name": self.slug, "html_url": f"{self.site}/github-apps/{self.slug}", "owner": self.owner.json}
 
 
 @dataclass(eq=False)
