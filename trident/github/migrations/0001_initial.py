@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ("api_url", models.CharField(max_length=300)),
                 ("login", models.CharField(max_length=120)),
                 ("app_id", models.BigIntegerField(null=True)),
+                ("app_url", models.CharField(blank=True, max_length=500)),
                 ("sealed_credential", models.TextField()),
                 ("sealed_webhook_secret", models.TextField()),
                 ("last_delivery", models.DateTimeField(null=True)),
