@@ -10,6 +10,7 @@ from trident.pipeline.checks import Checks
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.proving import Proving
+from trident.pipeline.refusals import refuse
 from trident.pipeline.table import Outcome
 from trident.projects.settings import POLICY_FILE, Policy
 
@@ -25,7 +26,7 @@ def check(run: Run) -> Result:
             Policy.at(mirror, run.head)
         except ValidationError as error:  # Once merged, it would stop every later run.
             return Result(Outcome.FAILED, fields={"conflicts": [], "refusal": " ".join(error.messages)})
-    return _examine(run)
+    return refuse(run) or _examine(run)
 
 
 def _examine(run: Run) -> Result:
