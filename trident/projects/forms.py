@@ -88,6 +88,7 @@ class SettingsForm(CommandsForm):
     committer = _line()
     signing_key = _line()
     unfetched = _lines()
+    protected_paths = _lines()
     planner = forms.ChoiceField(required=False)
     builder = forms.ChoiceField(required=False)
     reviewers = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
@@ -109,6 +110,7 @@ class SettingsForm(CommandsForm):
         bots = " ".join(project.settings.review_bots)
         shown = {"checks": checks, "allowed_hosts": hosts, "hosts_shown": hosts, "review_bots": bots}
         shown |= {"base": project.base, "unfetched": "\n".join(project.settings.unfetched)}
+        shown["protected_paths"] = "\n".join(project.settings.protected_paths or [])
         super().__init__(data, initial=project.chosen | shown)
         self.project = project
         agents = [(agent.name, agent.label) for agent in Agent.objects.all()]
@@ -120,6 +122,9 @@ class SettingsForm(CommandsForm):
 
     def clean_unfetched(self) -> list[str]:
         return [path for line in self.cleaned_data["unfetched"].split("\n") if (path := line.strip().rstrip("/"))]
+
+    def clean_protected_paths(self) -> list[str]:
+        return [line for line in self.cleaned_data["protected_paths"].split("\n") if line.strip()]
 
     def clean_review_bots(self) -> list[str]:
         return [name.removeprefix("@") for name in self.cleaned_data["review_bots"].replace(",", " ").split()]

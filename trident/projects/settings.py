@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
@@ -38,6 +39,17 @@ def _matches_paths(pattern: str) -> str:
     return pattern
 
 
+def _path_pattern(pattern: str) -> str:
+    tidied = re.sub(r"\A\./", "/", pattern.strip())
+    with suppress(ValueError, re.error):
+        if tidied.count("*") <= 6 and any(
+            each.include is not None for each in GitIgnoreSpec.from_lines([tidied]).patterns
+        ):
+            return tidied
+    raise PydanticCustomError("pattern", "Write a pattern as in .gitignore, with at most six *, such as billing/")
+
+
+PathPattern = Annotated[str, StringConstraints(max_length=300), AfterValidator(_path_pattern)]
 Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
 CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
 CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
@@ -57,6 +69,7 @@ class Commands(BaseModel):
     commit_subject: SubjectPattern | None = None
     services: Services | None = None
     artifacts: Annotated[Command, AfterValidator(_inside_the_checkout)] | None = None
+    protected_paths: Annotated[list[PathPattern], Field(max_length=200)] | None = None
 
     @classmethod
     def parse(cls, data: object) -> Self:
