@@ -75,7 +75,7 @@ def test_an_action_that_a_decision_does_not_offer_changes_nothing(trident, origi
 
 @pytest.mark.parametrize(("kind", "settings"), [("plan", {}), ("stuck", {**AUTO, "max_rounds": 1})])
 def test_a_parked_decision_comes_back_on_resume_still_undecided(trident, origin, kind, settings):
-    run = trident.run(origin, checks={"tests": "false"}, **settings)
+    run = trident.run(origin, checks={"tests": "test ! -f work.txt"}, **settings)
     decision = run.decide(kind, "park")
     attempts = len(run.attempts())
 
@@ -144,8 +144,11 @@ def test_a_project_without_checks_waits_for_a_person_even_on_auto(trident, origi
 
 
 def test_a_change_cannot_choose_its_own_checks(trident, repo):
-    repo.commit({"trident.toml": '[checks]\ntests = "test -f earned"\n'})
-    forge = {"build": {"sh": "printf '[checks]\\ntests = \"true\"\\n' > trident.toml"}, "fix": {"sh": "touch earned"}}
+    repo.commit({"trident.toml": '[checks]\ntests = "test ! -f work.txt || test -f earned"\n'})
+    forge = {
+        "build": {"sh": "touch work.txt; printf '[checks]\\ntests = \"true\"\\n' > trident.toml"},
+        "fix": {"sh": "touch earned"},
+    }
     run = trident.run(repo, forge, checks=None, **AUTO)
 
     assert run.asks("merge")["subject"]["flags"][0]["paths"] == ["trident.toml"]
@@ -165,7 +168,7 @@ def test_a_change_to_ci_is_not_pushed_before_a_person_approves_it(trident, origi
 def test_checks_do_not_see_what_forge_left_uncommitted(trident, repo):
     repo.commit({".gitignore": "local/\n"})
     forge = {"build": {"sh": "mkdir local && touch local/helper work.txt ~/helper"}}
-    checks = {"tests": "test -f local/helper || test -f ~/helper"}
+    checks = {"tests": "test ! -f work.txt || test -f local/helper || test -f ~/helper"}
     assert trident.run(repo, forge, checks=checks, max_rounds=1, **AUTO).asks("stuck")["subject"]["cause"] == "rounds"
 
 

@@ -63,7 +63,8 @@ def test_an_unmet_fix_blocks_and_a_note_does_not(trident, origin):
 
 
 def test_every_failing_check_goes_to_forge_before_any_review_or_push(trident, origin):
-    checks = {"a": r"printf '\e[31mfirst\e[0m-2'; test -f fixed", "b": "echo second-$((1+2)); test -f fixed"}
+    is_fixed = "test ! -f work.txt || test -f fixed"
+    checks = {"a": rf"printf '\e[31mfirst\e[0m-2'; {is_fixed}", "b": f"echo second-$((1+2)); {is_fixed}"}
     run = trident.run(origin, {"fix": {"wait": "checks-fix", "then": "touch fixed"}}, checks=checks, **AUTO)
     run.waits_for("checks-fix")
 
@@ -112,7 +113,7 @@ def test_when_rounds_run_out_a_person_is_asked_and_can_retry_with_a_message(trid
 
 
 def test_eight_rounds_is_the_default_cap(trident, origin):
-    run = trident.run(origin, checks={"tests": "false"}, **AUTO)
+    run = trident.run(origin, checks={"tests": "test ! -f work.txt"}, **AUTO)
     run.asks("stuck")
     assert len(run.attempts("build", "fix")) == 8
 
