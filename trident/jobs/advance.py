@@ -120,7 +120,7 @@ def _fail(kind: JobKind[Job], job: Job, error: Exception) -> None:
         raise error
     if isinstance(error, Busy):
         with change(job, "held", {"reason": str(error)}):
-            set_hold(job, Hold.Kind.BACKOFF, str(error), timezone.now() + BUSY_WAIT)
+            set_hold(job, Hold.Kind.BACKOFF, str(error), error.until or timezone.now() + BUSY_WAIT)
         return
     if isinstance(error, Refused):
         error = Stuck("refused", *storable(str(error)).split("\n\n", 1))
