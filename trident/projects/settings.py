@@ -33,12 +33,6 @@ def _inside_the_checkout(folder: str) -> str:
     return str(path) if folder else ""
 
 
-def _matches_paths(pattern: str) -> str:
-    if all(each.include is None for each in GitIgnoreSpec.from_lines([pattern]).patterns):
-        raise PydanticCustomError("pattern", "Write a pattern as in .gitignore, such as auth/ or *.sql")
-    return pattern
-
-
 def _path_pattern(pattern: str) -> str:
     tidied = re.sub(r"\A\./", "/", pattern.strip())
     with suppress(ValueError, re.error):
@@ -54,7 +48,6 @@ Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]
 CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
 CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
 Login = Annotated[str, StringConstraints(max_length=100, pattern=r"^[\w.-]+(\[bot\])?$")]
-PathPattern = Annotated[Command, StringConstraints(max_length=500), AfterValidator(_matches_paths)]
 Gate = Literal["human", "auto"]
 Seconds = Annotated[int, Field(ge=1, le=86_400)]
 
