@@ -13,6 +13,7 @@ from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import offer_of, pull_of, record
 from trident.pipeline.receipt_text import commit_message
+from trident.pipeline.standing import is_cleared
 from trident.pipeline.steps.publish import put_forward
 from trident.pipeline.steps.verify import landed, merged_there
 from trident.pipeline.table import Outcome, Step
@@ -97,11 +98,8 @@ def _on_target(run: Run, target: str) -> Result:
 def _approval(run: Run) -> Decision:
     """The table already allows no other way here. A merge cannot be taken back, so it is checked twice."""
     decision = run.decisions.filter(kind=Decision.Kind.MERGE).last()
-    reviews = run.latest_reviews()
     approved = decision and decision.action == Action.APPROVE and run.binding.items() <= decision.subject.items()
-    if not (
-        decision and approved and reviews and all(review.passed and review.commit == run.head for review in reviews)
-    ):
+    if not (decision and approved and is_cleared(run)):
         raise Stuck("unapproved", "This commit has no review and approval of its own, so it will not be merged.")
     return decision
 

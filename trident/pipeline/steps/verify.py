@@ -8,6 +8,7 @@ from trident.jobs.state import change
 from trident.jobs.waiting import NotYet, Stuck, ask_for_help
 from trident.jobs.work import LOG_EXCERPT
 from trident.pipeline.checks import run_checks
+from trident.pipeline.debts import debts_of
 from trident.pipeline.models import CheckResult, Receipt, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import noted, pull_of
@@ -63,7 +64,7 @@ def landed(run: Run) -> Result:
         with suppress(RemoteError):  # Someone has moved the branch or is using it, so it stays.
             run.project.remote.delete(run.branch, expected=tip)
     record = record_of(run) | {"state": Step.MERGED, "merge_commit": commit} | ({"target": pull.target} if pull else {})
-    return Result(Outcome.LANDED, [Receipt(run=run, body=record)], {"merge_commit": commit})
+    return Result(Outcome.LANDED, [Receipt(run=run, body=record), *debts_of(run)], {"merge_commit": commit})
 
 
 def _verdict(rows: list[CheckResult], failed: list[CheckResult]) -> str:
