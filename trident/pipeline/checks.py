@@ -15,6 +15,8 @@ from trident.projects.settings import Policy
 
 # The shell's statuses for a program that is not executable, and for one that is not there.
 COULD_NOT_RUN = (126, 127)
+# The kind of risk flag.
+SECOND_TRY = "second_try"
 
 
 @dataclass(frozen=True)

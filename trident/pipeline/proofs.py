@@ -3,6 +3,7 @@
 from typing import Any
 
 from trident.jobs.models import Attempt, Decision
+from trident.pipeline.checks import SECOND_TRY
 from trident.pipeline.models import Run
 from trident.pipeline.models.checks import ProofResult
 from trident.proofs.paths import is_docs
@@ -43,7 +44,7 @@ def records_of_proofs(run: Run) -> dict[str, dict[str, Any]]:
 def concerns(run: Run) -> list[tuple[str, str]]:
     """The kind and text of each risk flag that the proofs and the checks raise."""
     flags = [
-        ("second_try", f"The check “{name}” failed, and passed only on its second try.") for name in _second_tries(run)
+        (SECOND_TRY, f"The check “{name}” failed, and passed only on its second try.") for name in _second_tries(run)
     ]
     if not run.commands.test_one:
         return flags

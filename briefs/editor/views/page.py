@@ -15,6 +15,7 @@ from briefs.editor.views.answers import state_of, views_of
 from briefs.lookup import brief_for
 from briefs.models import Brief, Template
 from trident.accounts.views import SignedIn
+from trident.jobs.models import Decision
 from trident.projects.lookup import project_for
 from trident.projects.models import Project, Role
 
@@ -33,8 +34,13 @@ def new_brief(request: SignedIn) -> HttpResponse:
     writable, text = Project.objects.visible_to(request.user, Role.AUTHOR), ""
     if number := request.GET.get("template"):
         templates = Template.objects.visible_to(request.user, Role.AUTHOR)
-        template = get_object_or_404(templates, pk=number if number.isdecimal() and len(number) < 18 else 0)
+        template = get_object_or_404(templates, pk=_pk(number))
         project, text = template.project, template.text
+    elif number := request.GET.get("decision"):
+        drafted = Decision.objects.visible_to(request.user, Role.AUTHOR).filter(subject__has_key="brief")
+        decision = get_object_or_404(drafted, pk=_pk(number))
+        assert decision.project is not None
+        project, text = decision.project, decision.subject["brief"]
     elif name := request.GET.get("project"):
         project = project_for(request.user, name, Role.AUTHOR)
     elif last := Brief.objects.filter(author=request.user, project__in=writable).order_by("changed").last():
@@ -59,6 +65,10 @@ def brief(request: SignedIn, pk: int) -> HttpResponse:
         context |= {"contract": contracts[0], "changed": changed_quotes(found.project, contracts[0])}
     context |= {"may_write": may_write, "contested": found.revisions.filter(contested=True)}
     return render(request, "briefs/editor/reading.html", context)
+
+
+def _pk(number: str) -> int:
+    return int(number) if number.isdecimal() and len(number) < 18 else 0
 
 
 def _editor(request: SignedIn, project: Project, state: dict[str, Any], context: dict[str, Any]) -> HttpResponse:
