@@ -62,6 +62,11 @@ class PlanResult(BaseModel):
         description="Only what neither the contract nor the code settles, and whose answer would change the plan. "
         "Any question stops the work until a person answers, so this is usually empty.",
     )
+    commit_subject: str | None = Field(
+        default=None,
+        description="The first line of the merged commit, if `git log` or the project's rules show a convention, "
+        "such as a prefix, that the contract's title does not follow. Otherwise null.",
+    )
     contract: Block | None = Field(
         default=None,
         description="Usually null. A tighter contract, whole, when the one you were given is wrong about the code or "

@@ -12,6 +12,7 @@ from trident.pipeline.contract import Contract
 from trident.pipeline.host_paths import without_host_paths
 from trident.pipeline.models import Run
 from trident.pipeline.receipt import receipt_of
+from trident.pipeline.subjects import credit_of
 
 Record = dict[str, Any]
 Section = Callable[[Record], Iterator[str]]
@@ -31,7 +32,8 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=^\d
 
 def commit_message(run: Run) -> str:
     _, block = run.contract.as_text().split("\n", 1)
-    message = f"{run.contract.title}\n\n{block.strip()}\n\nTrident-Run: {run.pk}\nTrident-Receipt: {_address(run)}\n"
+    trailers = "\n".join([f"Trident-Run: {run.pk}", f"Trident-Receipt: {_address(run)}", *credit_of(run)])
+    message = f"{run.commit_subject or run.title}\n\n{block.strip()}\n\n{trailers}\n"
     return without_host_paths(message, run.project)
 
 

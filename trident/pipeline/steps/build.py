@@ -7,6 +7,7 @@ from trident.jobs.waiting import ask
 from trident.jobs.work import obtain
 from trident.pipeline import amendments, briefing
 from trident.pipeline.branches import catch_up, reverted
+from trident.pipeline.formatting import formatted
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome, Step
@@ -38,7 +39,7 @@ def build(run: Run) -> Result:
         )
         ask(run, Decision.Kind.STUCK, {"cause": "no_change", "summary": summary, "detail": result.summary})
         return Result(Outcome.RETRIED)
-    return Result(Outcome.BUILT, after_answers(run, result.answers))
+    return Result(Outcome.BUILT, after_answers(run, result.answers), {"head": formatted(run, bench, attempt)})
 
 
 def _facts(run: Run) -> dict[str, object]:

@@ -6,6 +6,7 @@ from trident.pipeline import amendments
 from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
+from trident.pipeline.subjects import subject_of
 from trident.pipeline.table import Outcome
 from trident.pipeline.threads import threads_of
 
@@ -26,7 +27,7 @@ def plan_gate(run: Run) -> Result:
     decision = ask(run, Decision.Kind.PLAN, subject, approved_by_policy_of=policy_of)
     if decision.action != Action.APPROVE:
         return Result(Outcome.CHANGES_REQUESTED)
-    return Result(Outcome.APPROVED, fields=amendments.adopted(run, plan))
+    return Result(Outcome.APPROVED, fields=amendments.adopted(run, plan) | {"commit_subject": subject_of(run, plan)})
 
 
 def round_gate(run: Run) -> Result:
