@@ -28,7 +28,7 @@ if "hang" in move:
     time.sleep(600)
 os.system(move.get("then", ":"))
 smallest = {
-    "plan": {"summary": "The plan.", "steps": [{"text": "Do it.", "fixes": fixes, "files": ["work.txt"]}]},
+    "plan": {"summary": "The plan.", "steps": [{"text": "Do it.", "fixes": fixes, "files": []}]},
     "draft": {
         "title": "Record the work",
         "spec": "The work is recorded.",
