@@ -18,6 +18,8 @@ def evidence_of(run: Run) -> dict[str, Any]:
     return receipt | {
         "fixes": fixes,
         "met": sum(fix["met"] for fix in fixes),
+        "proven": sum(fix["proof"] == "proven" for fix in fixes),
+        "unproven": sum(fix["proof"] == "not_proven" for fix in fixes),
         "approvals": sum(review["passed"] for review in receipt["reviews"]),
         # What still needs the reader's judgement comes first.
         "findings": sorted(receipt["findings"], key=lambda each: (each["state"] == "settled", not each["blocks"])),

@@ -7,7 +7,9 @@ from django.db.models import Count, Q, Sum
 from django.forms.models import model_to_dict
 
 from trident.jobs.models import Decision
+from trident.pipeline.checks import record_of_check
 from trident.pipeline.models import Receipt, Review, Run
+from trident.pipeline.proofs import records_of_proofs
 from trident.pipeline.threads import threads_of
 from trident.vcs.git import text
 from trident.vcs.mirror import Mirror
@@ -25,6 +27,7 @@ def record_of(run: Run) -> dict[str, Any]:
     reviews = [review for review in run.latest_reviews() if review.commit == run.head]
     checks = [row for row in run.latest_checks() if row.commit in (run.head, run.candidate)]
     decisions = list(run.decisions.all())
+    proofs = records_of_proofs(run)
     merges = [each.subject for each in decisions if each.kind == Decision.Kind.MERGE]
     return {
         "run": run.pk,
@@ -40,17 +43,8 @@ def record_of(run: Run) -> dict[str, Any]:
         "contract_version": run.version and run.version.number,
         "plan": plan and plan.body,
         "commits": _commits(run.project.mirror, run.start, run.head) if run.head != run.start else [],
-        "fixes": [{"id": fix.id, "text": fix.text, "proof": "none"} for fix in run.contract.fixes],
-        "checks": [
-            {
-                "name": row.name,
-                "command": row.command,
-                "commit": row.commit,
-                "passed": row.passed,
-                "attempt": row.attempt_id,
-            }
-            for row in checks
-        ],
+        "fixes": [{"id": fix.id, "text": fix.text, **proofs[fix.id]} for fix in run.contract.fixes],
+        "checks": [record_of_check(row) for row in checks],
         "reviews": [_review(review) for review in reviews],
         "vendors": sorted({review.vendor for review in reviews if not review.specialist}),
         "findings": [thread.record for thread in threads_of(run)],

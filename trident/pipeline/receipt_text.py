@@ -104,7 +104,8 @@ def _commits(record: Record) -> Iterator[str]:
 def _checks(record: Record) -> Iterator[str]:
     yield "## Checks\n"
     for check in record["checks"]:
-        yield f"- {plain(check['name'])}: **{'passed' if check['passed'] else 'failed'}**, {code(check['command'])}"
+        outcome = "passed on its second try" if check["second_try"] else "passed" if check["passed"] else "failed"
+        yield f"- {plain(check['name'])}: **{outcome}**, {code(check['command'])}"
     if not record["checks"]:
         yield "No check has run on this commit."
 
@@ -113,6 +114,9 @@ def _proofs(record: Record) -> Iterator[str]:
     yield "## Proofs\n"
     for fix in record["fixes"]:
         yield f"- {fix['id']}, **{PROOFS[fix['proof']]}**: {plain(fix['text'])}"
+        weak = fix["weak"] and "Weaker evidence: before the change, it failed only for a missing name or file."
+        notes = [fix["test"] and code(fix["test"]), fix["reason"] and plain(fix["reason"]), weak]
+        yield from (f"  - {note}" for note in notes if note)
 
 
 def _flags(record: Record) -> Iterator[str]:
