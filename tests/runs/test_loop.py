@@ -26,7 +26,7 @@ def test_a_brief_is_planned_built_checked_reviewed_and_merged(trident, origin):
 def test_the_receipt_says_what_was_shown_and_who_decided(trident, origin):
     run = trident.run(origin, plan_gate="auto")
     run.asks("merge")
-    assert run.get("/receipt")["fixes"][0] | {"text": ""} == {"id": "F1", "proof": "none", "text": ""}
+    assert [(fix["id"], fix["proof"]) for fix in run.get("/receipt")["fixes"]] == [("F1", "none")]
     run.decide("merge")
     commit = run.merges()
 

@@ -18,6 +18,7 @@ from trident.projects.crew import Crew
 from trident.projects.forms import AgentForm, NewProjectForm, SettingsForm
 from trident.projects.lookup import project_for
 from trident.projects.models import Agent
+from trident.projects.suggestions import suggestions_for
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def edit_project(request: SignedIn, name: str) -> HttpResponse:
             actions.change_project(request.user, project, settings=form.settings, allowed_hosts=form.hosts, base=base)
             messages.success(request, project.name, "saved")
             return redirect("project", project.name)
-    context: dict[str, object] = {"form": form, "project": project}
+    context: dict[str, object] = {"form": form, "project": project, "suggested": suggestions_for(project)}
     try:
         context["crew"] = Crew.of(project.settings)
     except ValidationError as error:

@@ -16,6 +16,7 @@ from trident.jobs.launch import HOST
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.state import wake
 from trident.locks import is_locked
+from trident.pipeline import red_target
 from trident.pipeline.takeover import watched
 from trident.remotes.source import is_local
 
@@ -47,9 +48,10 @@ class Sweep:
 
     def _watch_branches(self, second: int) -> None:
         if second % WATCH_LOCAL == 0 and not OrmQ.objects.filter(lock=None).exists():
-            for project, source in watched().values_list("project", "project__source").distinct():
-                if is_local(source) or second % WATCH_REMOTE == 0:
-                    async_task("trident.pipeline.takeover.watch", project)
+            for waiting, module in ((watched(), "takeover"), (red_target.standing(), "red_target")):
+                for project, source in waiting.values_list("project", "project__source").distinct():
+                    if is_local(source) or second % WATCH_REMOTE == 0:
+                        async_task(f"trident.pipeline.{module}.watch", project)
 
     def _watch_attempts(self) -> set[int]:
         running = Attempt.objects.filter(state=Attempt.State.RUNNING, host=HOST)

@@ -1,4 +1,4 @@
-from trident.pipeline.models.checks import CheckResult
+from trident.pipeline.models.checks import CheckResult, ProofResult
 from trident.pipeline.models.remarks import Remark
 from trident.pipeline.models.reviews import Debt, Finding, Review, Thread
 from trident.pipeline.models.run import Attachment, ContractVersion, Plan, Receipt, Run, Submission
@@ -10,6 +10,7 @@ __all__ = [
     "Debt",
     "Finding",
     "Plan",
+    "ProofResult",
     "Receipt",
     "Remark",
     "Review",
