@@ -40,6 +40,8 @@ def look_up(run: Run) -> Result | None:
     if pull.state != State.OPEN:
         return Result(Outcome.RETRIED) if run.step == Step.MERGE_GATE and may_push(run) else None
     if pull.target != run.project.base:
+        look(run)  # The branch may only have been renamed.
+    if pull.target != run.project.base:
         _point_back(run, pull)
     return None
 

@@ -6,7 +6,7 @@ from trident.jobs.models import Action, Decision
 from trident.jobs.state import change
 from trident.pipeline.flags import CI, flags_of
 from trident.pipeline.models import Run
-from trident.remotes.pulls import Offer, Pull
+from trident.remotes.pulls import Offer, Pull, State
 
 
 def pull_of(run: Run) -> Pull | None:
@@ -28,6 +28,28 @@ def noted(run: Run, note: str) -> dict[str, Any]:
     """The fields that put `note` on the receipt."""
     pull = pull_of(run)
     return {"pull": pull.noting(note).stored} if pull else {}
+
+
+def summary_of_pull(run: Run) -> dict[str, Any] | None:
+    """For pages and the API."""
+    pull = pull_of(run)
+    if not pull or not pull.number:
+        return None
+    shown = {"number", "url", "head", "target", "ci", "checks", "unseen", "queued", "merged_by", "notes"}
+    state = pull.state if pull.state in (State.OPEN, State.MERGED) else State.CLOSED
+    return pull.model_dump(mode="json", include=shown) | {
+        "state": state,
+        "by_hand": state == State.MERGED and not pull.asked,
+    }
+
+
+def record_of_pull(run: Run) -> dict[str, Any] | None:
+    """For the receipt."""
+    if not (summary := summary_of_pull(run)):
+        return None
+    return summary | {
+        "feedback": list(run.remarks.values("author", "source", "place", "url", "text", "round", "answer"))
+    }
 
 
 def may_push(run: Run) -> bool:

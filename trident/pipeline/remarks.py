@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from trident.agents.schemas import BuildResult
-from trident.agents.text import storable
+from trident.agents.text import shorten, storable
 from trident.jobs.models import Attempt
 from trident.pipeline.models import Remark, Run
 from trident.pipeline.moves import Result
@@ -23,6 +23,20 @@ def heard(run: Run) -> Result | None:
             rows.append(Remark(run=run, round=run.round + 1, **fields))
             size += len(each.text)
     return Result(Outcome.HEARD, rows) if rows else None
+
+
+def for_prompt(run: Run) -> dict[str, object]:
+    """Forge hears a remark in one round. Reviewers hear all that people asked for, or they would object to it."""
+    if not run.pull:
+        return {}
+    if run.step == Step.REVIEW:
+        return {"remarks": list(run.remarks.filter(source=Remark.PERSON, round__lte=run.round))}
+    return {"remarks": list(run.remarks.filter(round=run.round)), "answering": run.step in (Step.BUILD, Step.FIX)}
+
+
+def undelivered(run: Run) -> list[str]:
+    waiting = run.remarks.filter(round__gt=run.round)
+    return [f"{each.author} on the pull request: {shorten(each.text, 1000)}" for each in waiting]
 
 
 def answer(run: Run) -> None:

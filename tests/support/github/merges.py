@@ -3,6 +3,7 @@
 import re
 import uuid
 
+from tests.support.github.issues import Issues
 from tests.support.github.pulls import PULL, pull_of
 from tests.support.github.routing import Refusal, route
 from tests.support.github.rules import Rules, unmet
@@ -86,7 +87,7 @@ def _is_queued(pull):
 
 
 def _queue_event(pull, user, event):
-    pull.queue_events.append({"event": event, "actor": user.json, "created_at": now()})
+    pull.repo.part(Issues).events[pull.number].append({"event": event, "actor": user.json, "created_at": now()})
     pull.changed(user, "enqueued" if event == "added_to_merge_queue" else "dequeued")
 
 

@@ -31,7 +31,6 @@ class Pull:
     computing: int = 0
     reviews: list = field(default_factory=list)
     comments: list = field(default_factory=list)
-    queue_events: list = field(default_factory=list)
 
     @property
     def item(self):

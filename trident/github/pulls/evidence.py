@@ -17,6 +17,7 @@ from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Run
 from trident.pipeline.receipt import record_of
 from trident.pipeline.receipt_text import description_of, plain
+from trident.pipeline.standing import is_cleared
 from trident.pipeline.table import Step
 
 MAX_TITLE = 240
@@ -31,7 +32,7 @@ def record_to_show(run: Run) -> dict[str, Any]:
 
 def description(client: Client, run: Run, record: dict[str, Any], found: Any = None) -> dict[str, str]:
     """The title and body to send, or nothing if the pull request `found` already says this."""
-    title = published(client, run.title)[:MAX_TITLE]
+    title = published(client, run.commit_subject or run.title)[:MAX_TITLE]
     text = (f"Closes #{run.issue}\n\n" if run.issue else "") + published(client, description_of(run, record))
     key = f"{key_prefix(run.pk)}{digest(title, text)}"
     if found and key_of(client.repository, found) == key:
@@ -81,9 +82,11 @@ def show_verdict(client: Client, run: Run, commit: str, on: str = "") -> None:
 
 def _verdict(run: Run, commit: str) -> tuple[str, str]:
     if commit == run.head and run.state == Job.State.ACTIVE and run.step in (Step.PUBLISH, Step.MERGE_GATE, Step.LAND):
-        return "success", "Trident's checks and Argus's review have passed."
+        if all(review.passed for review in run.latest_reviews()):
+            return "success", "Trident's checks and Argus's review have passed."
+        return "success", "Trident's checks have passed, and a person has overruled Argus's objections."
     if any(row.commit == commit and not row.passed for row in run.latest_checks()):
         return "failure", "One of Trident's checks fails."
-    if any(review.commit == commit and not review.passed for review in run.latest_reviews()):
+    if any(review.commit == commit and not review.passed for review in run.latest_reviews()) and not is_cleared(run):
         return "failure", "Argus objects to this commit."
     return "pending", "Trident is at work on this change."

@@ -49,8 +49,8 @@ def _comments(client: Client, number: int, known: Collection[str]) -> Iterator[F
         """Empty for a post that Forge must not hear. A person who has a named bot's name is not that bot."""
         user = post.get("user") or {}
         if user.get("type") == "Bot":
-            return "bot" if user["login"].lower().removesuffix("[bot]") in bots else ""
-        return "person" if may_write(user.get("login")) else ""
+            return Remark.BOT if user["login"].lower().removesuffix("[bot]") in bots else ""
+        return Remark.PERSON if may_write(user.get("login")) else ""
 
     def new(kind: str, post: Any, place: str = "", thread: str = "", before: str = "") -> Iterator[Feedback]:
         key, text = f"{kind}-{post['id']}", (post.get("body") or "").strip()

@@ -24,8 +24,10 @@ def request_for(client: Client, offer: Offer, found: Any, message: str) -> tuple
     rules = rules_of(client, offer.target)
     if not rules.methods:
         raise Refused(f"The repository's settings and the rules for {offer.target} allow no common way to merge.")
-    title, _, body = published(client, message).partition("\n")
-    words = {"commit_title": f"{title} (#{found['number']})", "commit_message": body.strip()}
+    # The trailers are Trident's own words, and an address in them has to stay one.
+    said, _, trailers = message.strip().rpartition("\n\n")
+    title, _, body = published(client, said).partition("\n")
+    words = {"commit_title": f"{title} (#{found['number']})", "commit_message": f"{body.strip()}\n\n{trailers}"}
     if found["mergeable_state"] == "blocked" and not rules.queue and not client.repository.connection.is_app:
         # Asking would not do: the token of a repository's admin may be let past the rules.
         raise Refused(

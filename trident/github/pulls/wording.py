@@ -2,8 +2,8 @@
 
 from trident.github.client import Client
 from trident.github.defusing import defuse
-from trident.pipeline.host_paths import without_host_paths
+from trident.pipeline.publishing import fit_to_publish
 
 
 def published(client: Client, text: str) -> str:
-    return defuse(without_host_paths(text, client.repository.project))
+    return defuse(fit_to_publish(text, client.repository.project))

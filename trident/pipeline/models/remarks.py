@@ -9,7 +9,7 @@ from trident.remotes.pulls import Feedback
 class Remark(models.Model):
     """Feedback that has gone to Forge. The row is written with the move that delivers it."""
 
-    CI = "ci"
+    PERSON, BOT, CI = "person", "bot", "ci"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="remarks")
     key = models.CharField(max_length=200)

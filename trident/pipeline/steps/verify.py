@@ -6,8 +6,8 @@ from django.db import transaction
 
 from trident.jobs.state import change
 from trident.jobs.waiting import NotYet, Stuck, ask_for_help
-from trident.jobs.work import LOG_EXCERPT
-from trident.pipeline.checks import run_checks
+from trident.jobs.work import LOG_EXCERPT, obtain_together
+from trident.pipeline.checks import Checks
 from trident.pipeline.debts import debts_of
 from trident.pipeline.models import CheckResult, Receipt, Run
 from trident.pipeline.moves import Result
@@ -38,7 +38,8 @@ def verify(run: Run) -> Result:
     if commit == run.candidate or (pull.asked and mirror.tree(commit) == mirror.tree(run.candidate)):
         return landed(run)
 
-    checked = run_checks(run, commit, run.start, run.commands)
+    checks = Checks(run, commit, run.start, run.commands)
+    checked = checks.conclude(*obtain_together(run, checks.work))
     if checked.outcome == Outcome.RETRIED:
         return Result(Outcome.RETRIED)
     failed = [row for row in checked.rows if not row.passed]
