@@ -6,7 +6,7 @@ from trident.jobs.models import Action, Decision, Hold, Job
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck, wait
 from trident.pipeline.branches import look, restack, take_in
-from trident.pipeline.checks import run_checks
+from trident.pipeline.checks import SECOND_TRY, run_checks
 from trident.pipeline.ci import await_ci, await_queue
 from trident.pipeline.flags import NO_CHECKS
 from trident.pipeline.models import Run
@@ -63,6 +63,9 @@ def land(run: Run) -> Result:
         return Result(Outcome.FAILED, checked.rows, _on_target(run, target).fields)
     if checked.outcome != Outcome.PASSED:
         return Result(checked.outcome)
+    if checked.needed_a_second_try and not any(flag["kind"] == SECOND_TRY for flag in approval.subject["flags"]):
+        # That is a risk flag, which the approval did not show.
+        return Result(Outcome.MOVED, checked.rows, _on_target(run, target).fields)
 
     # A stop either wins this swap, and nothing lands, or comes after it and is refused.
     asking: dict[str, Any] = {"pull": pull.but(asked=run.head).stored} if pull else {}
