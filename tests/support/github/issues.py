@@ -48,6 +48,8 @@ def record(repo, user, number, action, detail=None, **changes):
 
 @route("POST", "/repos/{owner}/{repo}/issues", needs="issues:write")
 def open_issue(call):
+    if not str(call.body["title"]).strip():
+        raise Refusal(422, "Validation Failed", [{"resource": "Issue", "field": "title", "code": "missing_field"}])
     item = call.repo.new_item(call.user, call.body["title"], call.body.get("body"))
     call.repo.emit("issues", call.user, action="opened", issue=item)
     for name in call.body.get("labels", []) if _is_at_least(call, "write") else []:

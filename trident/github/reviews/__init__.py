@@ -1,0 +1,1 @@
+"""Argus reviews people's pull requests."""
