@@ -23,6 +23,8 @@ TRIDENT_JOB_KINDS = {
     "run": "trident.pipeline.kind.RUN",
     "obstacle": "trident.jobs.advance.OBSTACLE",
     "draft": "briefs.drafting.DRAFT",
+    "triage": "briefs.issues.triage.TRIAGE",
+    "pull_review": "trident.github.reviews.job.PULL_REVIEW",
 }
 # The processes that `trident serve` keeps running beside the web server; see trident.worker.launcher.Service.
 TRIDENT_SERVICES = {
@@ -36,17 +38,25 @@ TRIDENT_SWEEPS = ["trident.github.sync.sweep"]
 TRIDENT_GITHUB_POLL_SECONDS: float = env.float("TRIDENT_GITHUB_POLL_SECONDS", default=30.0)
 # See trident.github.sync.
 TRIDENT_GITHUB_READERS: dict[str, list[str]] = {
-    "repository": ["trident.github.polling.poll"],
+    "repository": [
+        "trident.github.polling.poll",
+        "briefs.issues.following.prepare_labels",
+        "trident.github.reviews.reading.prepare_labels",
+    ],
     "access": ["trident.github.permissions.check_access"],
-    "issue": [],
-    "pull": ["trident.github.pulls.readers.pull"],
+    "issue": ["briefs.issues.reading.read_issue"],
+    "pull": ["trident.github.pulls.readers.pull", "trident.github.reviews.reading.read_pull"],
     "commit": ["trident.github.pulls.readers.commit"],
     "branch": ["trident.github.pulls.readers.branch"],
 }
 # See trident.github.polling.
-TRIDENT_GITHUB_WATCHED: list[str] = ["trident.github.pulls.readers.watched"]
+TRIDENT_GITHUB_WATCHED: list[str] = [
+    "trident.github.pulls.readers.watched",
+    "trident.github.reviews.reading.waiting_for_budget",
+    "briefs.issues.following.waiting_for_budget",
+]
 # Like TRIDENT_SWEEPS, but only while some repository is on GitHub.
-TRIDENT_GITHUB_TICKS: list[str] = []
+TRIDENT_GITHUB_TICKS: list[str] = ["briefs.issues.following.follow_jobs"]
 
 SECRET_KEY = TRIDENT_HOME.secret_key()
 DEBUG = env.bool("TRIDENT_DEBUG", default=False)
@@ -70,8 +80,10 @@ INSTALLED_APPS = [
     "trident.jobs",
     "trident.pipeline",
     "trident.github",
+    "trident.github.reviews",
     "briefs",
     "briefs.library",
+    "briefs.issues",
     "reviewqueue",
     "reviewqueue.runs",
     "reviewqueue.notices",

@@ -11,7 +11,9 @@ urlpatterns = [
     path("", include("trident.supplies.urls")),
     path("", include("trident.pipeline.urls")),
     path("", include("trident.github.urls")),
+    path("", include("trident.github.reviews.urls")),
     path("", include("briefs.urls")),
+    path("", include("briefs.issues.urls")),
     path("", include("reviewqueue.urls")),
     path("", include("reviewqueue.notices.urls")),
 ]
