@@ -17,6 +17,7 @@ from trident.pipeline.actions import revert_run
 from trident.pipeline.fetching import checkout_command
 from trident.pipeline.lookup import decision_for, run_for
 from trident.pipeline.models import Run
+from trident.pipeline.offers import summary_of_pull
 from trident.pipeline.receipt import receipt_of
 from trident.projects.models import Role
 
@@ -149,6 +150,7 @@ def _run(run: Run) -> dict[str, Any]:
         "waiting_on": run.waiting_on or None,
         "round": run.round,
         "branch": run.branch or None,
+        "pull_request": summary_of_pull(run),
         "head": run.head or None,
         "merge_commit": run.merge_commit or None,
     }

@@ -1,7 +1,7 @@
 """The live parts of the queue, and of the frame around every page."""
 
 from collections.abc import Callable, Collection
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from django.http import Http404
@@ -9,11 +9,13 @@ from django.utils.safestring import SafeString
 
 from reviewqueue.board import Board
 from reviewqueue.live.rows import Listing, Rows
-from reviewqueue.live.screens import fragment
+from reviewqueue.live.screens import fragment, fragments_of
 from reviewqueue.queue import Filters, Queue
 from reviewqueue.viewers import Viewer
 from trident.jobs.actions import why_closed
 from trident.jobs.models import Decision
+from trident.pipeline.models import Run
+from trident.pipeline.offers import summary_of_pull
 
 Fragments = dict[str, SafeString | Listing]
 MAX_QUOTED = 300
@@ -42,7 +44,9 @@ class Painter:
         """Raises Http404 if the viewer may not see its card."""
         queue, query = self.queue(viewer, screen.filters), screen.filters.query
         if screen.card:
-            return {"standing": self._standing(screen.card, viewer, query), "list": self._listing(queue)}
+            standing, item = self._standing(screen.card, viewer, query), self.board.open.get(screen.card)
+            pull = _pull_request(item.job, item.changed) if item else fragment("queue", "pull")
+            return {"standing": standing, "pull": pull, "list": self._listing(queue)}
         first = queue.first()
         idle = fragment("queue", "idle", first=first and first.pk, busy=bool(queue.runs["active"]), query=query)
         return {"idle": idle, "list": self._listing(queue)}
@@ -66,6 +70,12 @@ class Painter:
             successor=self.board.open_for_job.get(decision.job_id or 0),
             query=query,
         )
+
+
+@lru_cache(maxsize=1024)
+def _pull_request(job: int, changed: str) -> SafeString:
+    run = Run.objects.filter(pk=job).only("pull", "head").first()
+    return fragments_of("queue", ["pull"], {"pull": summary_of_pull(run), "head": run.head} if run else {})["pull"]
 
 
 def _frame(queue_of: Callable[[Viewer, Filters], Queue], viewer: Viewer) -> Fragments:
