@@ -136,7 +136,7 @@ def _recipe(service: Service, kind: Kind | None, port: int) -> tuple[str, str, d
         user, password, database = service.user or "postgres", service.password or "postgres", service.database or "app"
         url = f"postgresql://{user}:{quote(password, safe='')}@127.0.0.1:{port}/{database}"
         env = {"PGHOST": "127.0.0.1", "PGPORT": str(port), "PGUSER": user, "PGPASSWORD": password}
-        ready = f'{FIND_POSTGRES}"$(dirname "$(command -v initdb)")/pg_isready" -h 127.0.0.1 -p "$PORT"'
+        ready = f'{FIND_POSTGRES}pg_isready -h 127.0.0.1 -p "$PORT"'
         start = FIND_POSTGRES + START_POSTGRES.format(user=user, database=database)
         return start, ready, env | {"PGDATABASE": database, "DATABASE_URL": url}
     if kind == "redis":
