@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from trident.sandbox.bubblewrap import Bubblewrap
+from trident.sandbox import backends
 from trident.sandbox.process import Process
 from trident.sandbox.room import Room
 
@@ -35,7 +35,7 @@ class Rooms:
             folder.mkdir(parents=True)
         self.gateway = data / "gateway"
         self.marker, self.bell = data / "spool/marker", data / "bell"
-        self.sandbox = Bubblewrap(data, self.tools)
+        self.sandbox = backends.chosen(data, self.tools)
         self.processes = []
 
     def wrap(self, command, writable=True, **more):

@@ -14,6 +14,8 @@ from trident.jobs.models import Artifact, Attempt, Checkout, Job
 from trident.jobs.state import change
 from trident.projects.actions import learn_hosts
 from trident.sandbox.process import Ending, Hosts, Output
+from trident.supplies.files import has_loans, leak, take_back
+from trident.supplies.secrets import Secrets
 from trident.vcs.snapshot import SnapshotError, snapshot
 
 LOG_HEAD, LOG_TAIL = 32_000, 224_000
@@ -23,6 +25,10 @@ TERMINAL_CODES = re.compile(r"\x1b\[[0-?]{0,40}[@-~]")
 
 def collect(job: Job, attempt: Attempt) -> None:
     process = attempt.process
+    attempt.checkout.project = job.project
+    others = Attempt.objects.filter(checkout=attempt.checkout_id, state=Attempt.State.RUNNING).exclude(pk=attempt.pk)
+    if has_loans(attempt.checkout.slot) and not others.exists():
+        take_back(attempt.checkout.slot)
     if process.state() == "new":
         with change(job, "dropped", {"attempt": attempt.pk}):
             Attempt.objects.filter(pk=attempt.pk).delete()
@@ -37,8 +43,13 @@ def _record(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: H
     attempt.ended = datetime.fromtimestamp(ending.ended, UTC)
     attempt.exit_code, attempt.log, attempt.refused_hosts = ending.code, log_of(attempt, output), hosts.refused
     _judge(job, attempt, ending, output, hosts)
-    checkout = _tidy(job, attempt)
+    secrets = Secrets.kept_in(attempt.process.folder)
+    attempt.detail, attempt.result = secrets.mask(attempt.detail), secrets.mask_data(attempt.result)
+    attempt.refused_hosts = secrets.mask_data(attempt.refused_hosts)
+    checkout = _tidy(job, attempt, secrets)
     artifacts, left_out = gather(attempt, attempt.checkout.slot.tree) if attempt.artifacts_folder else ([], "")
+    for artifact in artifacts:
+        artifact.content = secrets.mask_bytes(bytes(artifact.content))
     attempt.log += left_out
     saved = {"head": attempt.snapshot} if attempt.snapshot else {}
     with change(job, "ended", {"attempt": attempt.pk, "state": attempt.state}, **saved):
@@ -48,13 +59,16 @@ def _record(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: H
             Artifact.objects.filter(attempt__job=job.pk).only("pk").delete()
             Artifact.objects.bulk_create(artifacts)
         if attempt.trusted:
-            learn_hosts(job.project_id, hosts.used)
+            learn_hosts(job.project_id, set(hosts.used) - set(job.project.settings.open_hosts))
 
 
 def log_of(attempt: Attempt, output: Output) -> str:
-    """Readable, capped, and safe to store."""
-    said = KINDS[attempt.agent_kind].transcript(output.stdout) if attempt.agent_kind else output.stdout
-    log = TERMINAL_CODES.sub("", "\n".join(part.rstrip("\n") for part in (said, output.stderr) if part.strip()))
+    """Readable, capped, without the project's secrets, and safe to store."""
+    secrets = Secrets.kept_in(attempt.process.folder)
+    # Before a transcript shortens a line through a secret, and again once no escape or colour can hide one.
+    said = KINDS[attempt.agent_kind].transcript(secrets.mask(output.stdout)) if attempt.agent_kind else output.stdout
+    log = "\n".join(part.rstrip("\n") for part in (said, output.stderr) if part.strip())
+    log = secrets.mask(TERMINAL_CODES.sub("", log))
     if (cut := len(log) - LOG_HEAD - LOG_TAIL) > 0:
         log = f"{log[:LOG_HEAD]}\n[… {cut:,} characters left out …]\n{log[-LOG_TAIL:]}"
     return storable(log)
@@ -77,7 +91,7 @@ def _judge(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Ho
             "",
             "A person stopped it, took it over or changed the contract.",
         )
-    elif ending.how in ("deadline", "silence") and attempt.role == Attempt.CHECK:
+    elif ending.how in ("deadline", "silence") and attempt.role in (Attempt.CHECK, Attempt.PROOF):
         # A check that hangs has failed: the change may well be why.
         attempt.exit_code, attempt.detail = None, cut_short[ending.how]
     elif ending.how != "exited":
@@ -105,9 +119,8 @@ def _read_reply(attempt: Attempt, ending: Ending, output: Output) -> None:
             _break(attempt, "malformed", str(error))
 
 
-def _tidy(job: Job, attempt: Attempt) -> dict[str, object]:
+def _tidy(job: Job, attempt: Attempt, secrets: Secrets) -> dict[str, object]:
     """Save what the attempt left in its checkout, and return what is now true of that checkout."""
-    attempt.checkout.project = job.project
     slot = attempt.checkout.slot
     if attempt.role == Attempt.SETUP:
         if attempt.passed and attempt.checkout.lane == Checkout.Lane.FORGE:
@@ -115,12 +128,13 @@ def _tidy(job: Job, attempt: Attempt) -> dict[str, object]:
         return {"ready": attempt.bench if attempt.passed else ""}
     if not attempt.writes:
         return {"ready": attempt.bench}
-    message = f"{job.title}\n\nRound {attempt.round}, {attempt.role} by {attempt.name}.\n"
     try:
-        attempt.snapshot = snapshot(slot, attempt.commit, f"refs/attempts/{attempt.pk}", message)
+        if found := leak(slot, attempt.commit, secrets):
+            raise SnapshotError(found)
+        attempt.snapshot = snapshot(slot, attempt.commit, f"refs/attempts/{attempt.pk}", attempt.commit_message(job))
     except SnapshotError as error:
         attempt.snapshot = error.saved
-        _break(attempt, "unsaved", f"{storable(str(error))} The checkout is kept at {slot.tree}.")
+        _break(attempt, error.fault, f"{storable(str(error))} The checkout is kept at {slot.tree}.")
         return {"ready": attempt.bench, "unsaved": True}
     return {"ready": attempt.bench, "unsaved": False}
 

@@ -10,10 +10,12 @@ from trident import bells
 from trident.agents.kinds import KINDS, Invocation, Task
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, Order
+from trident.jobs.provisions import provisions_for
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck, wait
-from trident.sandbox.bubblewrap import Bubblewrap
-from trident.sandbox.room import MODEL_URL, ROOM_HOME, ROOM_OBJECTS, Room, RoomError, Sandbox
+from trident.sandbox import backends
+from trident.sandbox.room import RELAY_PORT, ROOM_HOME, Room, RoomError, Sandbox, model_url
+from trident.supplies.files import lend, take_back
 
 HOST = socket.gethostname()
 MAX_STORED_PROMPT = 1_000_000
@@ -32,7 +34,7 @@ class Full(Exception):
 
 @cache
 def sandbox() -> Sandbox:
-    return Bubblewrap(settings.TRIDENT_HOME.root, settings.TRIDENT_HOME.tools)
+    return backends.chosen(settings.TRIDENT_HOME.root, settings.TRIDENT_HOME.tools)
 
 
 def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[tuple[Order, str]]) -> None:
@@ -52,9 +54,12 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
         wait(job, Hold.Kind.CAPACITY, str(full))
 
     slot = checkout.slot
+    take_back(slot)
     if not checkout.keeps_edits:
+        objects = sandbox().objects(slot.mirror.path / "objects")
         (slot.reset if keep_ignored else slot.clear)(bench.commit)
-        slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, ROOM_OBJECTS)
+        slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, objects)
+        job.project.remote.parts.fill(slot, bench.commit, bench.start, objects, job.project.settings.unfetched)
     prompts = [_start(job, attempt, order, trouble) for attempt, (order, trouble) in zip(attempts, orders, strict=True)]
     for attempt, prompt in zip(attempts, prompts, strict=True):
         if prompt:
@@ -65,6 +70,8 @@ def no_room_for(job: Job) -> str:
     """Why the job cannot start a process now, if it cannot."""
     facts = ("job", "host", "job__project", "job__kind")
     at_work = list(Attempt.objects.filter(state=Attempt.State.RUNNING).values_list(*facts))
+    if any(other == job.pk for other, *_ in at_work):
+        return ""
     limit = job.project.settings.max_parallel
     runs = {other for other, _, project, kind in at_work if (project, kind) == (job.project_id, Job.RUN)}
     if job.kind == Job.RUN and len(runs) >= limit:
@@ -99,7 +106,7 @@ def _row(job: Job, bench: Bench, checkout: Checkout, order: Order) -> Attempt:
     if isinstance(order, AgentOrder):
         attempt.agent, attempt.name, attempt.agent_kind = order.agent, order.agent.label, order.agent.kind
         attempt.schema = f"{order.schema.__module__}.{order.schema.__name__}"
-        attempt.fix_ids, attempt.model = list(order.fix_ids), order.agent.model
+        attempt.fix_ids, attempt.model = list(order.fix_ids), order.agent.profile_for(order.role).model
     else:
         attempt.name, attempt.input, attempt.artifacts_folder = order.name, order.command, order.artifacts
     return attempt
@@ -108,16 +115,20 @@ def _row(job: Job, bench: Bench, checkout: Checkout, order: Order) -> Attempt:
 def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
     """Returns the prompt, if there is one."""
     slot, prompt, home = attempt.checkout.slot, "", attempt.checkout.slot.home
+    given, port = provisions_for(job, attempt, sandbox()), sandbox().port(RELAY_PORT)
     if isinstance(order, AgentOrder):
-        prompt = order.prompt(trouble)
-        task = Task(order.role, job.round, prompt, order.schema, order.contract, writes=attempt.writes)
-        call = KINDS[order.agent.kind].invoke(order.agent.profile, task, home=ROOM_HOME, model_url=MODEL_URL)
         # Forge keeps what set-up put in the home. Every other agent has one of its own, so reviewers share nothing.
         home = home if attempt.writes else attempt.private_home
-        call.furnish(home, order.files())
+        prompt, files, home_seen = order.prompt(trouble), order.files(), sandbox().home(home)
+        for name in files:
+            prompt = prompt.replace(f"{ROOM_HOME}/{name}", f"{home_seen}/{name}")
+        task = Task(order.role, job.round, prompt, order.schema, order.contract, writes=attempt.writes)
+        profile = order.agent.profile_for(order.role, unvetted=job.is_unvetted)
+        call = KINDS[order.agent.kind].invoke(profile, task, home=home_seen, model_url=model_url(port))
+        call.furnish(home, files)
     else:
         script = NOTHING_MISSING + order.command if order.role == Attempt.CHECK else order.command
-        call = Invocation((*SHELL, script), {"CI": "true"}, b"", {}, ())
+        call = Invocation((*SHELL, script), {"CI": given.env.get("CI", "true"), **order.env}, b"", {}, ())
     room = Room(
         argv=call.argv,
         tree=slot.tree,
@@ -126,15 +137,22 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
         objects=slot.mirror.path / "objects",
         gateway=settings.TRIDENT_HOME.gateway,
         ticket=attempt.ticket,
-        env=call.env,
+        env=call.environment(given.env),
         read_only=call.read_only,
+        sign_in=call.sign_in,
+        servers=given.servers,
+        open_hosts=given.open_hosts,
+        port=port,
     )
     if room.writable:
         slot.soil()
     try:
         wrapped = sandbox().wrap(room)
+        lend(slot, home, given.files)
     except RoomError as error:
         raise Stuck("sandbox", f"The room for {attempt.name} could not be made. {error}") from None
+    if given.secrets.withheld:
+        given.secrets.keep_in(attempt.process.folder)
     attempt.process.start(
         wrapped,
         stdin=call.stdin,

@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+from trident.sandbox.addresses import Endpoint
 from trident.sandbox.diagnosis import NOT_INSTALLED, NOT_LINUX, trial
 from trident.sandbox.furniture import Furniture
 from trident.sandbox.mounts import ROOM_GATEWAY, ROOM_KIT
@@ -58,9 +60,8 @@ class Bubblewrap:
         # A room outlives a gateway, and finds the next one's socket in the same folder.
         room.gateway.mkdir(mode=0o700, parents=True, exist_ok=True)
         forwards = furniture.forwards(room)
-        names = "".join(f"127.0.0.1 {each.host}\n" for each in forwards if not each.loopback)
         # This comes first because it may create the data folder, which the mounts must then cover.
-        kit = furniture.kit(GENERATED_ETC | {"hosts": GENERATED_ETC["hosts"] + names})
+        kit = furniture.kit(generated_etc(forwards))
         argv = [
             program,
             *ISOLATION,
@@ -83,11 +84,19 @@ class Bubblewrap:
 
 @lru_cache(maxsize=4)
 def _furniture(data: Path, tools: Path, environment: tuple[tuple[str, str], ...]) -> tuple[str, Furniture]:
-    environ = dict(environment)
-    program = shutil.which("bwrap", path=environ.get("PATH"))
-    if program is None:
+    return find_bwrap(), Furniture.gather(data, tools, dict(environment), system_paths())
+
+
+def find_bwrap() -> str:
+    if not (program := shutil.which("bwrap")):
         raise RoomError(NOT_INSTALLED if sys.platform == "linux" else NOT_LINUX)
-    return os.path.abspath(program), Furniture.gather(data, tools, environ, system_paths())
+    return os.path.abspath(program)
+
+
+def generated_etc(forwards: Iterable[Endpoint]) -> dict[str, str]:
+    """The name of a forwarded host leads to the room's own loopback."""
+    names = "".join(f"127.0.0.1 {each.host}\n" for each in forwards if not each.loopback)
+    return GENERATED_ETC | {"hosts": GENERATED_ETC["hosts"] + names}
 
 
 def system_paths() -> list[Path]:

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -11,7 +12,7 @@ NOT_INSTALLED = (
     "bubblewrap is not installed, and Trident runs nothing outside its sandbox. "
     "Install it, for example with `sudo apt install bubblewrap` or `sudo dnf install bubblewrap`."
 )
-NOT_LINUX = "Trident's sandbox needs Linux. Run Trident in a Linux virtual machine."
+NOT_LINUX = "bubblewrap needs Linux. On macOS, leave TRIDENT_SANDBOX unset. Elsewhere, use a Linux virtual machine."
 TOO_OLD = "This bubblewrap is too old. Install version 0.8.0 or later."
 APPARMOR = (
     "AppArmor restricts user namespaces, as it does on Ubuntu 24.04 and later. Allow them for bubblewrap: put "
@@ -25,6 +26,7 @@ CONTAINER = (
     "With Podman, use `--security-opt unmask=ALL`."
 )
 UNKNOWN = "Check that `bwrap --unshare-all --ro-bind / / --proc /proc true` works for the user who runs Trident."
+ON_A_MAC = "Seatbelt does not nest, so start Trident outside any other sandbox. A Linux virtual machine also works."
 DENIAL = re.compile(r"namespace|not permitted|permission denied|uid map", re.IGNORECASE)
 
 
@@ -59,6 +61,8 @@ def _fix(error: str, root: Path) -> str:
         except OSError:
             return None
 
+    if sys.platform == "darwin":
+        return ON_A_MAC
     if "Unknown option" in error:
         return TOO_OLD
     if not DENIAL.search(error):

@@ -24,7 +24,8 @@ MAX_GREETING = 1024
 GREETING_TIMEOUT = 30
 # So that one room cannot use up the threads and descriptors that all rooms share.
 MAX_CONNECTIONS_PER_ROOM = 512
-DESCRIPTORS = 65536
+# macOS may refuse more than the first.
+DESCRIPTORS = (10240, 65536)
 
 
 class Gateway(socketserver.ThreadingUnixStreamServer):
@@ -74,7 +75,8 @@ def serve(folder: Path, lookup: Lookup) -> NoReturn:
     # The usual soft limit of 1,024 is too few for fifty rooms.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, DESCRIPTORS)), hard))
+        for wanted in DESCRIPTORS:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, wanted)), hard))
     gateway = Gateway(folder, lookup)
     while True:
         gateway.handle_request()

@@ -1,5 +1,6 @@
 """What the process table says about a room."""
 
+import fcntl
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -8,7 +9,8 @@ from pathlib import Path
 
 import psutil
 
-from trident.sandbox.supervisor import room_pid
+from trident.sandbox import keeper
+from trident.sandbox.supervisor import read, room_pid
 
 # An idle runtime's timers stay well under this share of one core.
 BUSY_SHARE = 0.02
@@ -39,6 +41,14 @@ def empty_room(folder: Path, patience: float) -> bool:
                 if time.monotonic() > give_up:
                     return False
                 time.sleep(0.002)
+    if mark := read(str(folder / "mark")):
+        # Its keeper knows more of its processes than the mark tells, and finishes first unless it was killed too.
+        with (folder / "room").open("rb") as room:
+            try:
+                fcntl.flock(room, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                return False
+        keeper.empty(mark, None, set())
     return True
 
 

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import connection
 
-from trident.agents.kinds import KINDS
 from trident.jobs.launch import sandbox
 from trident.jobs.models import Attempt
-from trident.projects.keys import unseal
 from trident.projects.models import Agent
 from trident.sandbox.gateway import Grant, Model, serve
+from trident.sandbox.room import RoomError
 from trident.sandbox.routes import Routes
 
 
@@ -18,9 +17,9 @@ def room_problem() -> str | None:
     """Why no agent could run on this host, with the fix."""
     try:
         Routes()
-    except ValueError as error:
+        return sandbox().problem()
+    except (ValueError, RoomError) as error:
         return str(error)
-    return sandbox().problem()
 
 
 def run_gateway(ready: Callable[[], None]) -> None:
@@ -33,18 +32,23 @@ def grant_for(ticket: str) -> Grant | None:
     try:
         running = Attempt.objects.filter(ticket=ticket, state=Attempt.State.RUNNING)
         attempt = running.select_related("agent", "job__project").defer("input", "log").first()
+        unvetted = attempt is not None and attempt.job.is_unvetted
     finally:
         connection.close()  # Each connection has a thread of its own.
     if attempt is None:
         return None
+    project, model = attempt.job.project, model_of(attempt.agent) if attempt.agent else None
+    if unvetted:
+        return Grant(attempt.process.journal, model=model)
     return Grant(
         journal=attempt.process.journal,
-        hosts=frozenset(attempt.job.project.allowed_hosts),
+        hosts=frozenset(project.allowed_hosts) | (attempt.agent.hosts if attempt.agent else frozenset()),
         public=attempt.trusted,
-        model=model_of(attempt.agent) if attempt.agent else None,
+        model=model,
+        open_hosts=frozenset(project.settings.open_hosts),
     )
 
 
 def model_of(agent: Agent) -> Model | None:
-    upstream = KINDS[agent.kind].upstream(agent.profile, unseal(agent.sealed_key) if agent.sealed_key else "")
+    upstream = agent.upstream()
     return Model(upstream.base_url, upstream.headers, upstream.paths) if upstream else None
