@@ -6,7 +6,7 @@ from typing import Self
 from django.core.exceptions import ValidationError
 
 from trident.projects.models import Agent
-from trident.projects.settings import Settings
+from trident.projects.settings import Settings, Specialist
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Crew:
     planner: Agent
     builder: Agent
     reviewers: list[Agent]
+    specialists: list[tuple[Specialist, Agent]]
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -30,7 +31,10 @@ class Crew:
         if not builder or not reviewers:
             raise ValidationError("No agent is ready. An admin adds one, with its API key, in Settings.")
         return cls(
-            agents[settings.planner or builder], agents[builder], [agents[name] for name in dict.fromkeys(reviewers)]
+            agents[settings.planner or builder],
+            agents[builder],
+            [agents[name] for name in dict.fromkeys(reviewers)],
+            [(each, agents[each.agent]) for each in settings.specialists],
         )
 
 
@@ -42,6 +46,7 @@ def named_agents(settings: Settings) -> list[tuple[str, str]]:
     """Each setting that names an agent, with that name."""
     named = [("planner", settings.planner), ("builder", settings.builder)]
     named += [("reviewers", name) for name in settings.reviewers or []]
+    named += [("specialists", each.agent) for each in settings.specialists]
     return [(key, name) for key, name in named if name is not None]
 
 
