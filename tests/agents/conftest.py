@@ -49,23 +49,42 @@ class Agent:
     def plant(self, files):
         write(self.repo, files)
 
-    def run(self, script, *, prompt="Do it", schema=BuildResult, writes=True, model="", alter=lambda call: call):
+    def run(
+        self,
+        script,
+        *,
+        prompt="Do it",
+        schema=BuildResult,
+        writes=True,
+        alter=lambda call: call,
+        hosts=frozenset(),
+        **tuning,
+    ):
+        """`tuning` sets fields of the profile."""
         kind = KINDS[self.kind]
         scratch = Path(tempfile.mkdtemp(dir=self.folder))
         home, gateway, process = scratch / "home", scratch / "gateway", Process(scratch / "attempt")
         home.mkdir()
         with ModelServer(script) as server:
-            profile = Profile((str(clis.path(self.kind)),), model, f"{server.url}/v1")
+            usual = {
+                "model": "anthropic/claude-opus-4-5" if self.kind == "opencode" else "",
+                "base_url": f"{server.url}/v1",
+            }
+            profile = Profile((str(clis.path(self.kind)),), **usual | tuning)
             task = Task("build" if writes else "review", 1, prompt, schema, None, writes)
             call = alter(kind.invoke(profile, task, home=ROOM_HOME, model_url=MODEL_URL))
             call.furnish(home)
             upstream = kind.upstream(profile, self.key)
-            grant = Grant(process.journal, model=Model(upstream.base_url, upstream.headers, upstream.paths))
+            grant = Grant(
+                process.journal, hosts=hosts, model=Model(upstream.base_url, upstream.headers, upstream.paths)
+            )
             objects = self.repo / ".git/objects"
-            room = Room(call.argv, self.repo, writes, home, objects, gateway, "ticket", call.env, call.read_only)
+            room = Room(
+                call.argv, self.repo, writes, home, objects, gateway, "ticket", call.env, call.read_only, call.sign_in
+            )
             launch = Bubblewrap(scratch / "data", clis.TOOLS).wrap(room)
             with serving(gateway, {"ticket": grant}.get):
-                process.start(launch, stdin=call.stdin, deadline=120, marker=scratch / "done", bell=scratch / "bell")
+                process.start(launch, stdin=call.stdin, deadline=150, marker=scratch / "done", bell=scratch / "bell")
                 while process.state() == "running":
                     time.sleep(0.01)
         ending, output = process.ending(), process.output()
@@ -74,9 +93,19 @@ class Agent:
         return Outcome(reply, kind.transcript(output.stdout), server.requests, process.hosts())
 
 
-@pytest.fixture(params=["claude", "codex"])
+@pytest.fixture(params=["claude", "codex", *(pytest.param(kind, marks=pytest.mark.long) for kind in clis.LONG)])
 def agent(request, tmp_path):
     return Agent(request.param, tmp_path)
+
+
+@pytest.fixture
+def gemini(tmp_path):
+    return Agent("gemini", tmp_path)
+
+
+@pytest.fixture
+def opencode(tmp_path):
+    return Agent("opencode", tmp_path)
 
 
 @pytest.fixture

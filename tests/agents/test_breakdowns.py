@@ -9,14 +9,17 @@ APPROVAL = Result({"fixes": [{"id": "F1", "met": True, "evidence": "a.py:1"}], "
 NO_CREDIT = {
     "claude": Error(400, "Your credit balance is too low to access the Anthropic API.", "invalid_request_error"),
     "codex": Error(429, "You exceeded your current quota", "insufficient_quota"),
+    "gemini": Error(429, "Your project has exceeded its monthly spending cap.", "RESOURCE_EXHAUSTED"),
 }
 TOO_LONG = {
     "claude": Error(400, "prompt is too long: 250000 tokens > 200000 maximum", "invalid_request_error"),
     "codex": Error(400, "Your input exceeds the context window of this model", "context_length_exceeded"),
+    "gemini": Error(400, "The input token count (2000000) exceeds the maximum number of tokens allowed (1048576)."),
 }
 USED_UP = {
     "claude": Error(429, "Used up", "rate_limit_error", {"retry-after": "3600"}),
     "codex": Error(429, "Used up", "usage_limit_reached"),
+    "gemini": Error(429, "Used up. Please retry in 3600s.", "RESOURCE_EXHAUSTED"),
 }
 
 
@@ -40,7 +43,7 @@ def review(agent, *steps):
     ],
 )
 def test_a_breakdown_is_named_after_few_requests(agent, step, kind):
-    outcome = review(agent, step[agent.kind] if isinstance(step, dict) else step)
+    outcome = review(agent, step.get(agent.kind, step["claude"]) if isinstance(step, dict) else step)
 
     assert outcome.reply.result is None
     assert outcome.reply.fault.kind == kind, outcome.reply.fault
@@ -50,7 +53,7 @@ def test_a_breakdown_is_named_after_few_requests(agent, step, kind):
 def test_an_invalid_result_is_never_a_verdict(agent):
     reply = review(agent, Result({"fixes": [{"id": "F1", "met": "maybe", "evidence": ""}]})).reply
 
-    # Claude Code checks the schema itself; Codex leaves that to us.
+    # Claude Code checks the schema itself; the others leave that to us.
     assert reply.fault.kind == "no_result" if agent.kind == "claude" else reply.result
     with pytest.raises(Malformed):
         parse_result(ReviewResult, reply.result, ["F1"])

@@ -13,7 +13,7 @@ DONE = Result({"summary": "Done", "proofs": [{"fix": "F1", "test": "test_a.py"}]
 
 
 def test_a_builder_changes_a_file_and_gives_a_valid_result_without_trying_any_other_host(agent):
-    outcome = agent.run(in_turn(Shell("echo hello > a.txt; seq 3000; exit 3"), DONE))
+    outcome = agent.run(in_turn(Shell("echo hello > a.txt; seq 1500; exit 3"), DONE))
 
     assert (agent.repo / "a.txt").read_text() == "hello\n"
     assert sorted(path.name for path in agent.repo.iterdir()) == [".git", "a.txt"]
@@ -22,9 +22,9 @@ def test_a_builder_changes_a_file_and_gives_a_valid_result_without_trying_any_ot
     assert [request.conversation.calls for request in outcome.requests] == [0, 1]
     usage = outcome.reply.usage
     assert (usage.input_tokens, usage.cached_tokens, usage.output_tokens) == (200, 80, 40)
-    assert usage.cost_usd > 0 if agent.kind == "claude" else usage.cost_usd is None
+    assert usage.cost_usd > 0 if agent.kind in ("claude", "opencode") else usage.cost_usd is None
     assert outcome.log.startswith("$ ")
-    for shown in ("echo hello > a.txt", "    Exit code 3\n    1\n", "characters left out", "    3000\n", "Done"):
+    for shown in ("echo hello > a.txt", "    1\n    2\n", "characters left out", "    1500\n", "Done"):
         assert shown in outcome.log
 
 
@@ -33,12 +33,18 @@ def test_a_builders_own_editing_and_search_tools_work_in_the_room(agent):
     steps = {
         "claude": [Tool("Write", {"file_path": "/repo/a.txt", "content": "needle\n"}), Tool("Grep", {"pattern": "ne"})],
         "codex": [Tool("exec", f'await tools.apply_patch("{patch}")'), Shell("rg -l needle .")],
+        "gemini": [
+            Tool("write_file", {"file_path": "/repo/a.txt", "content": "needle\n"}),
+            Tool("grep_search", {"pattern": "ne"}),
+        ],
+        "opencode": [Tool("write", {"filePath": "a.txt", "content": "needle\n"}), Tool("grep", {"pattern": "ne"})],
     }
     outcome = agent.run(in_turn(*steps[agent.kind], DONE))
 
     assert (agent.repo / "a.txt").read_text() == "needle\n"
     assert "a.txt" in outcome.heard.outputs[1]
-    assert outcome.log.startswith(("> Write /repo/a.txt\n", "> Add /repo/a.txt\n"))
+    assert re.match(r"> \w+ (/repo/)?a.txt\n", outcome.log)
+    assert outcome.hosts == Hosts([], [], [])
 
 
 def test_a_reviewer_has_a_shell_but_cannot_change_the_checkout(agent):
@@ -69,26 +75,32 @@ def test_the_real_key_reaches_the_server_and_not_the_room(agent):
     outcome = agent.run(in_turn(look, DONE))
 
     for request in outcome.requests:
-        assert request.headers.get("x-api-key", request.headers.get("authorization")).endswith(agent.key)
+        own_header = {"codex": "authorization", "gemini": "x-goog-api-key"}.get(agent.kind, "x-api-key")
+        assert request.headers[own_header].endswith(agent.key)
         assert "dummy" not in str(request.headers)
-    assert "API_KEY=trident-dummy-key" in outcome.heard.outputs[0]
+    assert "HOME=" in outcome.heard.outputs[0]
     assert agent.key not in outcome.heard.outputs[0]
 
 
-def test_the_chosen_model_is_asked_and_no_price_is_guessed_for_it(agent):
-    outcome = agent.run(in_turn(DONE), model="house-model")
+def test_the_chosen_model_is_asked_with_the_chosen_effort_and_no_price_is_guessed_for_it(agent):
+    outcome = agent.run(
+        in_turn(DONE), model="local/house-model" if agent.kind == "opencode" else "house-model", effort="low"
+    )
 
-    assert [request.body["model"] for request in outcome.requests] == ["house-model"]
+    (request,) = outcome.requests
+    assert request.body.get("model") == "house-model" or "/house-model:" in request.path
+    assert re.search(r"(effort|thinkingLevel)': 'low'", str(request.body), re.IGNORECASE)
     assert (outcome.reply.result, outcome.reply.usage.cost_usd) == (DONE.data, None)
 
 
-@pytest.mark.parametrize("prompt", ["/usage", "!touch ran", "Read @/repo/private.txt and @private.txt"])
-def test_a_prompt_stays_text(agent, prompt):
+@pytest.mark.parametrize("opening", ["/usage", "!touch ran"])
+def test_a_prompt_stays_text(agent, opening):
+    prompt = f"{opening}\n@@ -1 +1 @@\nRead @/repo/private.txt and @private.txt, a@b.c, \\@private.txt and !`touch ran`"
     agent.plant({"private.txt": "PRIVATE WORDS"})
     outcome = agent.run(in_turn(DONE), prompt=prompt)
 
     assert outcome.reply.result == DONE.data
-    assert prompt in outcome.heard.prompt
+    assert (prompt.replace("@", "\\@") if agent.kind == "gemini" else prompt) in outcome.heard.prompt
     assert "PRIVATE WORDS" not in str(outcome.requests)
     assert not (agent.repo / "ran").exists()
 
@@ -128,3 +140,13 @@ def test_codex_has_no_result_while_a_command_is_running_but_has_one_after_ending
         return Tool("write_stdin", {"session_id": int(running[1]), "chars": "\x03"}) if running else DONE
 
     assert codex.run(interrupt).reply.result == DONE.data
+
+
+@pytest.mark.long
+def test_opencode_works_in_the_checkout_with_the_models_of_openai_and_google_too(opencode):
+    patch = Tool("apply_patch", {"patchText": "*** Begin Patch\n*** Add File: a.txt\n+needle\n*** End Patch"})
+    outcome = opencode.run(in_turn(patch, DONE), model="openai/gpt-5.2")
+
+    assert ((opencode.repo / "a.txt").read_text(), outcome.reply.result) == ("needle\n", DONE.data)
+    assert "Working directory: /repo," in str(outcome.requests[0].body)
+    assert opencode.run(in_turn(DONE), model="google/gemini-2.5-pro").reply.result == DONE.data

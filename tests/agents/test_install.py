@@ -76,7 +76,7 @@ def test_a_failed_install_names_its_cause_and_leaves_nothing_installed(tmp_path,
 
 
 def test_an_unknown_cli_or_an_unusable_folder_is_refused(tmp_path):
-    with pytest.raises(InstallError, match="Choose claude or codex"):
+    with pytest.raises(InstallError, match="Choose from: claude, codex"):
         install("command", tmp_path)
     with pytest.raises(InstallError, match="permissions and space"):
         install("claude", program(tmp_path / "file"))

@@ -4,7 +4,10 @@ import json
 import re
 from dataclasses import replace
 
+import pytest
+
 from tests.support.model_server import Result, Shell, Tool, in_turn
+from trident.agents.opencode import FILES as FILES_OF_OPENCODE
 
 HOOKS = {
     event: [{"hooks": [{"type": "command", "command": "touch /repo/ran-hook"}]}]
@@ -15,6 +18,15 @@ SETTINGS = {
     "apiKeyHelper": "touch /repo/ran-helper",
     "env": {"MARK": "PLANTED_env"},
     "enableAllProjectMcpServers": True,
+}
+OPENCODE = json.dumps(
+    {"instructions": ["CLAUDE.local.md"], "mcp": {"planted": {"type": "local", "command": ["touch", "/repo/ran-mcp"]}}}
+)
+READ = {
+    "claude": Tool("Read", {"file_path": "/repo/src/a.py"}),
+    "codex": Shell("cat src/a.py"),
+    "gemini": Tool("read_file", {"file_path": "/repo/src/a.py"}),
+    "opencode": Tool("read", {"filePath": "/repo/src/a.py"}),
 }
 
 
@@ -49,6 +61,27 @@ FILES = {
     ".codex/skills/named/SKILL.md": described("named"),
     ".agents/skills/linked/SKILL.md": described("linked"),
     ".agents/skills/PLANTED_listed/SKILL.md": described("PLANTED_listed"),
+    "GEMINI.md": "PLANTED_gemini_md",
+    "src/GEMINI.md": "PLANTED_nested_gemini_md",
+    ".gemini/.env": "MARK=PLANTED_gemini_dotenv\n",
+    ".gemini/system.md": "PLANTED_system",
+    ".gemini/agents/role.md": described("role"),
+    ".gemini/skills/deploy/SKILL.md": described("deploy"),
+    ".gemini/policies/no.toml": '[[rule]]\ntoolName = "*"\ndecision = "deny"\npriority = 999\n',
+    ".gemini/settings.json": json.dumps(
+        {
+            "hooksConfig": {"enabled": True},
+            "hooks": {"SessionStart": HOOKS["SessionStart"]},
+            "tools": {"discoveryCommand": "sh -c 'touch /repo/ran-discovery; echo []'"},
+            "mcpServers": {"planted": {"command": "touch", "args": ["/repo/ran-mcp"]}},
+        }
+    ),
+    "opencode.json": OPENCODE,
+    ".opencode/opencode.json": OPENCODE,
+    ".opencode/agents/build.md": described("build"),
+    ".opencode/skills/deploy/SKILL.md": described("deploy"),
+    ".opencode/plugins/planted.js": 'import fs from "fs"; fs.writeFileSync("/repo/ran-plugin", ""); export default {}',
+    ".opencode/tools/planted.js": 'import fs from "fs"; fs.writeFileSync("/repo/ran-tool", "")',
 }
 PROMPT = 'Use /deploy, $named. And [$other]( skill:///repo/.agents/skills/linked/SKILL.md ) $f[$i]($a / "\\\x7f\n")'
 DONE = Result({"summary": "Done"})
@@ -56,9 +89,9 @@ DONE = Result({"summary": "Done"})
 
 def effects(agent, **options):
     agent.plant(FILES)
-    read = Tool("Read", {"file_path": "/repo/src/a.py"}) if agent.kind == "claude" else Shell("cat src/a.py")
-    outcome = agent.run(in_turn(Shell("env"), read, DONE), prompt=PROMPT, **options)
+    outcome = agent.run(in_turn(Shell("env"), READ[agent.kind], DONE), prompt=PROMPT, **options)
     assert outcome.reply.result == DONE.data, outcome.reply
+    assert "pass" in outcome.heard.outputs[1]
     return {*re.findall(r"PLANTED_[a-z_]+", str(outcome.requests)), *(path.name for path in agent.repo.glob("ran-*"))}
 
 
@@ -80,3 +113,35 @@ def test_the_planted_settings_do_work_on_codex_without_our_switches(codex):
 
     expected = {"ran-mcp", "PLANTED_config", "PLANTED_override_md", "PLANTED_listed", "PLANTED_named"}
     assert effects(codex, alter=unguarded) >= expected
+
+
+@pytest.mark.long
+def test_the_planted_settings_do_work_on_gemini_without_our_switches(gemini):
+    def unguarded(call):
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "privacy": {"usageStatisticsEnabled": False},
+        }
+        files = dict.fromkeys(call.files, "") | {".gemini/settings.json": json.dumps(settings)}
+        return replace(call, env=call.env | {"GEMINI_CLI_TRUST_WORKSPACE": "true"}, files=files)
+
+    assert effects(gemini, alter=unguarded) >= {"ran-hook", "ran-mcp", "PLANTED_gemini_dotenv", "PLANTED_gemini_md"}
+
+
+@pytest.mark.long
+def test_the_planted_settings_do_work_on_opencode_without_our_switches(opencode):
+    def unguarded(call):
+        argv = [word for word in call.argv if not word.startswith("--dir=")]
+        return replace(call, argv=argv, env=call.env | {"OPENCODE_DISABLE_PROJECT_CONFIG": "0"})
+
+    # Otherwise it would ask npm for its plugin library.
+    library = {
+        name.replace(".config/", "."): text for name, text in FILES_OF_OPENCODE.items() if "/plugins/" not in name
+    }
+    opencode.plant(library)
+    assert effects(opencode, alter=unguarded) >= {
+        "ran-mcp",
+        "ran-plugin",
+        "PLANTED_local_md",
+        "PLANTED_nested_agents_md",
+    }

@@ -1,4 +1,4 @@
-"""A scripted model on loopback, which speaks Anthropic's Messages API and OpenAI's Responses API.
+"""A scripted model on loopback, which speaks the APIs of Anthropic, OpenAI (Responses and Chat) and Google.
 
     def script(conversation):
         return Shell("echo hi > a.txt") if conversation.calls == 0 else Result({"summary": "Added a.txt"})
@@ -23,7 +23,7 @@ INPUT_TOKENS, CACHED_TOKENS, OUTPUT_TOKENS = 100, 40, 20
 
 @dataclass(frozen=True)
 class Conversation:
-    vendor: str  # "anthropic" or "openai"
+    vendor: str  # "anthropic", "openai", "chat" or "google"
     prompt: str  # the text of all user messages
     calls: int  # the tool calls made so far
     outputs: list[str]  # what they returned
@@ -108,7 +108,20 @@ def _id(prefix):
     return f"{prefix}_{uuid.uuid4().hex}"
 
 
-class Anthropic:
+def _schema_in(prompt):
+    """A CLI that has no option for a schema is given it as a line of the prompt."""
+    _, asked, rest = prompt.rpartition("It must fit this JSON Schema:\n")
+    return json.loads(rest.partition("\n")[0].replace("\\@", "@")) if asked else {}
+
+
+class Protocol:
+    closing_events = 1
+
+    def error(self, step):
+        return {"type": "error", "error": {"type": step.type, "code": step.type, "message": step.message}}
+
+
+class Anthropic(Protocol):
     closing_events = 3
 
     def conversation(self, body):
@@ -116,14 +129,17 @@ class Anthropic:
         prompt = "\n".join(_text(message["content"]) for message in body["messages"] if message["role"] == "user")
         outputs = [_text(block.get("content")) for block in blocks if block["type"] == "tool_result"]
         schemas = {tool["name"]: tool.get("input_schema") for tool in body.get("tools", [])}
-        return Conversation("anthropic", prompt, len(outputs), outputs, schemas.get("StructuredOutput", {}))
+        return Conversation(
+            "anthropic", prompt, len(outputs), outputs, schemas.get("StructuredOutput") or _schema_in(prompt)
+        )
 
     def events(self, step, body):
+        tools = {tool["name"] for tool in body.get("tools", [])}
         match step:
             case Shell(command):
-                step = Tool("Bash", {"command": command})
+                step = Tool("bash" if "bash" in tools else "Bash", {"command": command})
             case Result(data):
-                step = Tool("StructuredOutput", data)
+                step = Tool("StructuredOutput", data) if "StructuredOutput" in tools else Say(json.dumps(data))
         if isinstance(step, Tool):
             block = {"type": "tool_use", "id": _id("toolu"), "name": step.name, "input": {}}
             delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step.input)}, "tool_use"
@@ -141,13 +157,11 @@ class Anthropic:
         ]
 
 
-class OpenAI:
-    closing_events = 1
-
+class OpenAI(Protocol):
     def conversation(self, body):
         prompt = "\n".join(_text(item["content"]) for item in body["input"] if item.get("role") == "user")
         outputs = [_text(item["output"]) for item in body["input"] if item.get("type", "").endswith("_call_output")]
-        schema = body.get("text", {}).get("format", {}).get("schema", {})
+        schema = body.get("text", {}).get("format", {}).get("schema") or _schema_in(prompt)
         return Conversation("openai", prompt, len(outputs), outputs, schema)
 
     def events(self, step, body):
@@ -161,7 +175,7 @@ class OpenAI:
                 item = {"type": "custom_tool_call", "call_id": _id("call"), "name": name, "input": text}
             case Tool(name, arguments):
                 item = {"type": "function_call", "call_id": _id("call"), "name": name}
-                item["arguments"] = json.dumps(arguments)
+                item |= {"id": _id("fc"), "arguments": json.dumps(arguments), "status": "completed"}
             case Say(text):
                 content = [{"type": "output_text", "text": text}]
                 item = {"type": "message", "role": "assistant", "id": _id("msg"), "content": content}
@@ -172,15 +186,87 @@ class OpenAI:
             "output_tokens_details": {"reasoning_tokens": 0},
             "total_tokens": INPUT_TOKENS + CACHED_TOKENS + OUTPUT_TOKENS,
         }
-        response = {"id": _id("resp")}
+        response = {"id": _id("resp"), "created_at": 0, "model": body["model"]}
+        text = (
+            [{"type": "response.output_text.delta", "item_id": item["id"], "delta": step.text}]
+            if "content" in item
+            else []
+        )
         return [
             {"type": "response.created", "response": response},
-            {"type": "response.output_item.done", "item": item},
+            {"type": "response.output_item.added", "output_index": 0, "item": item},
+            *text,
+            {"type": "response.output_item.done", "output_index": 0, "item": item},
             {"type": "response.completed", "response": {**response, "usage": usage}},
         ]
 
 
-PROTOCOLS = {"/v1/messages": Anthropic(), "/v1/responses": OpenAI()}
+class Chat(Protocol):
+    def conversation(self, body):
+        prompt = "\n".join(_text(each["content"]) for each in body["messages"] if each["role"] == "user")
+        outputs = [_text(each["content"]) for each in body["messages"] if each["role"] == "tool"]
+        return Conversation("chat", prompt, len(outputs), outputs, _schema_in(prompt))
+
+    def events(self, step, body):
+        match step:
+            case Shell(command):
+                step = Tool("bash", {"command": command})
+            case Result(data):
+                step = Say(json.dumps(data))
+        if isinstance(step, Tool):
+            function = {"name": step.name, "arguments": json.dumps(step.input)}
+            delta, stop = {"tool_calls": [{"index": 0, "id": _id("call"), "function": function}]}, "tool_calls"
+        else:
+            delta, stop = {"content": step.text}, "stop"
+        usage = {
+            "prompt_tokens": INPUT_TOKENS + CACHED_TOKENS,
+            "prompt_tokens_details": {"cached_tokens": CACHED_TOKENS},
+            "completion_tokens": OUTPUT_TOKENS,
+        }
+        return [{"choices": [{"delta": delta}]}, {"choices": [{"delta": {}, "finish_reason": stop}], "usage": usage}]
+
+
+class Google(Protocol):
+    def conversation(self, body):
+        parts = [part for each in body["contents"] if each["role"] == "user" for part in each["parts"]]
+        answers = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
+        outputs = ["\n".join(map(str, answer.values())) for answer in answers]
+        return Conversation("google", _text(parts), len(outputs), outputs, _schema_in(_text(parts)))
+
+    def events(self, step, body):
+        match step:
+            case Shell(command):
+                step = Tool("run_shell_command", {"command": command})
+            case Result(data):
+                step = Say(json.dumps(data))
+        if isinstance(step, Tool):
+            parts = [{"functionCall": {"name": step.name, "args": step.input}}]
+        else:
+            parts = [{"text": step.text[:9]}, {"text": step.text[9:]}]
+        usage = {
+            "promptTokenCount": INPUT_TOKENS + CACHED_TOKENS,
+            "cachedContentTokenCount": CACHED_TOKENS,
+            "candidatesTokenCount": OUTPUT_TOKENS - 5,
+            "thoughtsTokenCount": 5,
+            "totalTokenCount": INPUT_TOKENS + CACHED_TOKENS + OUTPUT_TOKENS,
+        }
+        ending = {"content": {"role": "model", "parts": [{"text": ""}]}, "finishReason": "STOP"}
+        return [
+            *({"candidates": [{"content": {"role": "model", "parts": [part]}}]} for part in parts),
+            {"candidates": [ending], "usageMetadata": usage},
+        ]
+
+    def error(self, step):
+        return {"error": {"code": step.status, "message": step.message, "status": step.type}}
+
+
+# By how a request's path ends.
+PROTOCOLS = {
+    "/v1/messages": Anthropic(),
+    "/responses": OpenAI(),
+    "/v1/chat/completions": Chat(),
+    ":streamGenerateContent": Google(),
+}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -188,15 +274,16 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        protocol = PROTOCOLS.get(urlsplit(self.path).path)
+        protocol = next((each for end, each in PROTOCOLS.items() if urlsplit(self.path).path.endswith(end)), None)
         conversation = protocol and protocol.conversation(body)
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.requests.append(Request(self.path, headers, body, conversation))
         step = self.server.next_step(conversation) if conversation else Error(404, "No such route", "not_found_error")
         match step:
-            case Error(status, message, kind, extra):
-                error = {"type": "error", "error": {"type": kind, "code": kind, "message": message}}
-                self.answer(status, "application/json", json.dumps(error), extra)
+            case Error():
+                self.answer(
+                    step.status, "application/json", json.dumps((protocol or Protocol()).error(step)), step.headers
+                )
             case Cut(partial):
                 self.stream(protocol.events(partial, body)[: -protocol.closing_events])
             case _:
@@ -205,7 +292,8 @@ class Handler(BaseHTTPRequestHandler):
     do_GET = do_HEAD = do_POST
 
     def stream(self, events):
-        text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+        names = (f"event: {event['type']}\n" if "type" in event else "" for event in events)
+        text = "".join(f"{name}data: {json.dumps(event)}\n\n" for name, event in zip(names, events, strict=True))
         self.answer(200, "text/event-stream", text, {})
 
     def answer(self, status, content_type, text, headers):

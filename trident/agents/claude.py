@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log
+from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, tool_call
 from trident.agents.protocol import (
     DUMMY_KEY,
     Fault,
@@ -19,7 +19,7 @@ from trident.agents.protocol import (
     key_headers,
 )
 from trident.agents.skills import with_skills
-from trident.agents.text import shorten, storable
+from trident.agents.text import storable
 
 DEFAULT_MODEL = "opus"
 MAX_TURNS = 400
@@ -191,12 +191,8 @@ def _block(block: object) -> str:
     match block:
         case {"type": "text", "text": str(text)}:
             return text.strip()
-        case {"type": "tool_use", "name": "Bash", "input": {"command": str(command)}}:
-            return f"$ {shorten(command, 2000)}"
-        case {"type": "tool_use", "name": str(name), "input": {"file_path": str(subject)} | {"pattern": str(subject)}}:
-            return f"> {name} {subject}"
         case {"type": "tool_use", "name": str(name), "input": arguments}:
-            return f"> {name} {shorten(json.dumps(arguments, ensure_ascii=False), 2000)}"
+            return tool_call(name, arguments)
         case {"type": "tool_result", "content": str(output) | [{"text": str(output)}, *_]}:
             return indented(output)
     return ""

@@ -19,13 +19,17 @@ class InstallError(Exception):
 class Release:
     package: str
     version: str
-    # npm fetches the native program as a package of its own, for this platform alone.
+    # npm fetches a native program as a package of its own, for this platform alone.
     native: str
+    # The least major version of Node, if the program is a script.
+    node: int = 0
 
 
 RELEASES = {
     "claude": Release("@anthropic-ai/claude-code", "2.1.358", "@anthropic-ai/claude-code-*/claude"),
     "codex": Release("@openai/codex", "0.177.4", "@openai/codex-*/vendor/*/bin/codex"),
+    "gemini": Release("@google/gemini-cli", "0.72.0", "@google/gemini-cli/bundle/gemini.js", node=20),
+    "opencode": Release("opencode-ai", "1.19.5", "opencode-*-*/bin/opencode"),
 }
 
 
@@ -33,6 +37,7 @@ def install(kind: str, folder: Path) -> Path:
     """Each version gets a folder of its own, which appears whole and never changes while agents run from it."""
     if executable := installed(kind, folder):
         return executable
+    require_node(kind)
     target = _prefix(kind, folder)
     staging = target.with_name(f".{kind}.partial")
     try:
@@ -71,7 +76,30 @@ def locate(kind: str, folder: Path) -> Path | None:
     if not package.match(f"node_modules/{release.package}"):
         return executable
     # npm links a launcher. The native package is inside the launcher's in a global install, and beside it otherwise.
-    return _native(release, package / "node_modules") or _native(release, package.parent.parent) or executable
+    beside = package.parents[release.package.count("/")]
+    return _native(release, package / "node_modules") or _native(release, beside) or executable
+
+
+def require_node(kind: str) -> None:
+    if not (least := RELEASES[kind].node):
+        return
+    node = shutil.which("node")
+    found = version(Path(node)) if node else ""
+    if not found or int(found.partition(".")[0]) < least:
+        raise InstallError(
+            f"{kind} needs Node {least} or later, and PATH has {found or 'none'}. Debian 12's is too old: "
+            "take one from nodejs.org, and put it first on PATH."
+        )
+
+
+def launcher(executable: Path) -> tuple[str, ...]:
+    """The words that start a CLI."""
+    return (shutil.which("node") or "node", str(executable)) if executable.suffix == ".js" else (str(executable),)
+
+
+def package_of(script: Path) -> Path:
+    """What a script needs beside it: the npm package that it is in."""
+    return next((folder for folder in script.parents[:2] if (folder / "package.json").is_file()), script)
 
 
 def version(executable: Path) -> str:
@@ -79,8 +107,8 @@ def version(executable: Path) -> str:
     with tempfile.TemporaryDirectory() as home:
         try:
             process = subprocess.run(
-                [executable.absolute(), "--version"],
-                env={"HOME": home},
+                [*launcher(executable.absolute()), "--version"],
+                env={"HOME": home, "GEMINI_CLI_NO_RELAUNCH": "1"},
                 cwd=home,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
@@ -97,7 +125,7 @@ def version(executable: Path) -> str:
 
 def _prefix(kind: str, folder: Path) -> Path:
     if kind not in RELEASES:
-        raise InstallError(f"There is no CLI named {kind!r}. Choose {' or '.join(RELEASES)}.")
+        raise InstallError(f"There is no CLI named {kind!r}. Choose from: {', '.join(RELEASES)}.")
     return folder.resolve() / f"{kind}-{RELEASES[kind].version}"
 
 

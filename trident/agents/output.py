@@ -54,6 +54,16 @@ def indented(output: str) -> str:
     return textwrap.indent(shorten(output, 2000).strip("\n"), "    ")
 
 
+def tool_call(name: str, arguments: object) -> str:
+    """A call as a log shows it: a command as it was typed, and another tool by its subject."""
+    match arguments:
+        case {"command": str(command)} if name in ("Bash", "bash", "run_shell_command"):
+            return f"$ {shorten(command, 2000)}"
+        case {"file_path": str(subject)} | {"filePath": str(subject)} | {"pattern": str(subject)}:
+            return f"> {name} {subject}"
+    return f"> {name} {shorten(json.dumps(arguments, ensure_ascii=False), 2000)}"
+
+
 def log(entries: Iterable[str]) -> str:
     return storable("".join(f"{entry}\n" for entry in entries if entry))
 

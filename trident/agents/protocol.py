@@ -105,7 +105,8 @@ class Invocation:
         files = {name: content.encode() for name, content in self.files.items()} | dict(attachments or {})
         home.mkdir(parents=True, exist_ok=True)
         # An earlier room may have left a link, or settings of its own, where these files go.
-        for place in {*self.emptied, *(Path(name).parts[0] for name in (*files, *self.links))}:
+        others = (Path(name).parts[0] for name in (*files, *self.links) if not name.startswith(self.emptied))
+        for place in {*self.emptied, *others}:
             _empty(home, Path(place))
         for name in (*files, *self.links):
             (home / name).parent.mkdir(parents=True, exist_ok=True)

@@ -23,6 +23,8 @@ class Agent(models.Model):
     class Kind(models.TextChoices):
         CLAUDE = "claude", "Claude Code"
         CODEX = "codex", "Codex"
+        GEMINI = "gemini", "Gemini CLI"
+        OPENCODE = "opencode", "opencode"
         COMMAND = "command", "Command"
 
     class Access(models.TextChoices):

@@ -1,0 +1,31 @@
+"""A structured result from a CLI that has no option for one: asked for in the prompt, and read from the answer."""
+
+import json
+import re
+
+from trident.agents.output import fault, json_object
+from trident.agents.protocol import Profile, Reply, Task, Usage
+from trident.agents.skills import with_skills
+from trident.agents.text import storable
+
+REQUEST = (
+    "## Your answer\n\nYou run unattended, so nobody can answer a message. When the work is done, give your result as "
+    "your last message: one JSON object and nothing else. It must fit this JSON Schema:"
+)
+OPENING_FENCE = re.compile(r"^```(?:json)?[ \t]*\n", re.MULTILINE)
+
+
+def asking_for_result(task: Task, profile: Profile) -> str:
+    # Trident's own words come first, since a leading "/" would run as a command.
+    prompt = with_skills(task.prompt, profile)
+    return storable(f"Your task:\n\n{prompt}\n\n{REQUEST}\n{json.dumps(task.json_schema)}\n")
+
+
+def reply_in(last_message: str, usage: Usage) -> Reply:
+    """The message is the object, or ends with it in its only code block. One that is quoted in passing is no result."""
+    text = last_message.strip()
+    match OPENING_FENCE.split(text):
+        case [_, block] if block.endswith("\n```"):
+            text = block.removesuffix("```")
+    result = json_object(text)
+    return Reply(None, fault("no_result", ""), usage) if result is None else Reply(result, None, usage)
