@@ -1,20 +1,22 @@
 """Actions on agents."""
 
 import os
-import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from urllib.parse import urlsplit
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import URLValidator
 from django.db import transaction
+from django.utils import timezone
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.agents import install
 from trident.agents.kinds import KINDS
+from trident.agents.opencode import provider_of
+from trident.agents.subscriptions import SUBSCRIPTIONS
+from trident.projects import tuning
 from trident.projects.crew import named_agents
 from trident.projects.keys import seal
 from trident.projects.models import Agent, Project
@@ -31,27 +33,60 @@ def save_agent(
     model: str = "",
     base_url: str = "",
     api_key: str = "",
+    access: str = "",
+    effort: str = "",
+    roles: Mapping[str, Mapping[str, str]] | None = None,
+    skills: Sequence[str] = (),
+    mcp_servers: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> Agent:
-    """Create or change an agent. An empty `api_key` keeps the stored one."""
+    """Create or change an agent. An empty `api_key` keeps the stored one, and an empty `access` follows the key."""
     require_admin(actor)
     if kind not in KINDS:
         raise ValidationError({"kind": f"There is no kind of agent “{kind}”. The kinds are: {', '.join(KINDS)}."})
     if agent.pk and name != agent.name:
         _require_unused(agent)
-    api_key, base_url = api_key.strip(), _base_url(base_url.strip())
-    if not (api_key.isascii() and api_key.isprintable()):
-        raise ValidationError({"api_key": "The key holds a line break or another character that no API key has."})
-    if agent.sealed_key and not api_key and (kind, base_url) != (agent.kind, agent.base_url):
-        raise ValidationError({"api_key": "Enter the key again: a stored key is never sent to a new address."})
-    agent.name, agent.kind, agent.model, agent.base_url = name.strip(), kind, model.strip(), base_url
-    agent.vendor = vendor.strip().lower() or KINDS[kind].vendor or agent.name
+    if agent.sign_in and kind != agent.kind:
+        raise ValidationError({"kind": "Sign the agent out first: a sign-in belongs to one CLI."})
+    base_url = base_url.strip() and tuning.checked_url("base_url", base_url.strip())
+    address = _address(agent)
+    agent.name, agent.kind, agent.base_url = name.strip(), kind, base_url
+    agent.model, agent.effort, agent.roles = model.strip(), effort, tuning.checked_roles(roles or {})
+    tuning.check_models_and_efforts(agent)
+    _choose_access(agent, access, api_key.strip(), moved=_address(agent) != address)
+    agent.vendor = vendor.strip().lower() or KINDS[kind].vendor or provider_of(agent.model)
     agent.command = _full_command(kind, command)
-    if api_key:
-        agent.sealed_key = seal(api_key)
+    agent.skills, agent.mcp_servers = tuning.checked_skills(skills), tuning.checked_servers(kind, mcp_servers or {})
+    agent.changed = timezone.now()
     with transaction.atomic():
         agent.full_clean()
         agent.save()
     return agent
+
+
+def require_subscription(kind: str, base_url: str) -> None:
+    if kind not in SUBSCRIPTIONS:
+        raise ValidationError({"access": "Only Claude Code and Codex can use a subscription. Give this agent a key."})
+    if base_url:
+        raise ValidationError({"base_url": "A sign-in goes only to its vendor. Remove the agent's API address."})
+
+
+def _address(agent: Agent) -> tuple[str, str, str]:
+    """All that decides where the key goes."""
+    return agent.kind, agent.base_url, provider_of(agent.model) if agent.kind == Agent.Kind.OPENCODE else ""
+
+
+def _choose_access(agent: Agent, access: str, api_key: str, *, moved: bool) -> None:
+    if not (api_key.isascii() and api_key.isprintable()):
+        raise ValidationError({"api_key": "The key holds a line break or another character that no API key has."})
+    if agent.sealed_key and not api_key and moved:
+        raise ValidationError({"api_key": "Enter the key again: a stored key is never sent to a new address."})
+    agent.access = access or (Agent.Access.KEY if api_key else agent.access)
+    if agent.subscribes:
+        require_subscription(agent.kind, agent.base_url)
+        if api_key:
+            raise ValidationError({"api_key": "Choose either a key or a subscription."})
+    if api_key:
+        agent.sealed_key = seal(api_key)
 
 
 def key_in_environment(actor: User, kind: str) -> str:
@@ -82,35 +117,18 @@ def install_cli(actor: User, kind: str) -> Path:
     return executable
 
 
-def _base_url(url: str) -> str:
-    if url:
-        try:
-            URLValidator(["http", "https"], regex=r"\Ahttps?://[^\s/?#@]+[^\s?#]*\Z")(url)
-            _ = urlsplit(url).port
-        except (ValidationError, ValueError):
-            raise ValidationError({"base_url": "Give an http or https address, with no password or query."}) from None
-    return url
-
-
 def _full_command(kind: str, command: Sequence[str]) -> list[str]:
-    """With the program's full path, because a service has another PATH than a terminal."""
-    if not command:
-        if kind == Agent.Kind.COMMAND:
+    if kind == Agent.Kind.COMMAND:
+        if not command:
             raise ValidationError({"command": "A command agent needs a command."})
-        if found := install.locate(kind, settings.TRIDENT_HOME.tools):
-            return [str(found)]
-        raise ValidationError({"command": f"The {kind} CLI is not installed. Run: trident agent install {kind}"})
-    program, *arguments = command
-    if any("\0" in word for word in command):
-        raise ValidationError({"command": "A command cannot hold a NUL character."})
-    if arguments and kind != Agent.Kind.COMMAND:
+        return tuning.checked_command("command", command)
+    if len(command) > 1:
         raise ValidationError({"command": f"Give only the path of the {kind} CLI; Trident chooses its arguments."})
-    program = os.path.expanduser(program)
-    if "/" in program and not program.startswith("/"):
-        raise ValidationError({"command": f"Give the full path of {program}: the repository cannot supply an agent."})
-    if not (path := shutil.which(program)):
-        raise ValidationError({"command": f"The program {program} was not found, or is not executable."})
-    return [os.path.abspath(path) if kind == Agent.Kind.COMMAND else os.path.realpath(path), *arguments]
+    if command:
+        return [os.path.realpath(tuning.checked_command("command", command)[0])]
+    if found := install.locate(kind, settings.TRIDENT_HOME.tools):
+        return [str(found)]
+    raise ValidationError({"command": f"The {kind} CLI is not installed. Run: trident agent install {kind}"})
 
 
 def _require_unused(agent: Agent) -> None:

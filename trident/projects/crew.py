@@ -21,7 +21,8 @@ class Crew:
         """By default the first ready agent plans and builds, and the first of each vendor reviews."""
         agents = {agent.name: agent for agent in Agent.objects.all()}
         _require_named(settings, agents)
-        ready = [agent for agent in agents.values() if agent.is_ready and not agent.scripted]
+        # An agent that is signed out keeps its place, so that its runs wait instead of going without its review.
+        ready = [agent for agent in agents.values() if (agent.is_ready or agent.subscribes) and not agent.scripted]
         first_of_vendor: dict[str, str] = {}
         for agent in sorted(ready, key=lambda agent: Agent.Kind.values.index(agent.kind)):
             first_of_vendor.setdefault(agent.vendor, agent.name)
@@ -29,7 +30,7 @@ class Crew:
         builder = settings.builder or next(iter(defaults), None)
         reviewers = settings.reviewers or defaults
         if not builder or not reviewers:
-            raise ValidationError("No agent is ready. An admin adds one, with its API key, in Settings.")
+            raise ValidationError("No agent is ready. An admin adds one, with its key or subscription, in Settings.")
         return cls(
             agents[settings.planner or builder],
             agents[builder],

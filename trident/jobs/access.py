@@ -1,0 +1,59 @@
+"""An agent with no key or sign-in that works is one decision, however many jobs need it."""
+
+from collections.abc import Sequence
+
+from django.db.models import QuerySet
+
+from trident.jobs.models import Attempt, Job, Obstacle
+from trident.jobs.obstacles import Obstructed, clear
+from trident.jobs.waiting import Stuck
+from trident.projects.models import Agent
+
+
+def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
+    """`tries` are the earlier attempts at the result that the agent is about to be asked for."""
+    if agent.kind == Agent.Kind.COMMAND:
+        return
+    if agent.subscribes and job.is_unvetted:
+        summary = (
+            f"This work reads an outsider's text that no person has approved, so it does not get the sign-in of "
+            f"{agent.name}. Give that agent an API key, or name another in the project's settings and retry."
+        )
+        raise Obstructed(_key(agent, "outsider"), f"{agent.name} needs a key for an outsider's text", _stuck(summary))
+    refusals = [
+        attempt
+        for attempt in tries
+        if attempt.fault == "auth" and not attempt.forgiven and (not agent.changed or attempt.created > agent.changed)
+    ]
+    # Of two attempts that renew a sign-in at once, one may be refused although the sign-in is good.
+    refused = len(refusals) > (1 if agent.subscribes else 0)
+    if refused or not agent.is_ready or is_locked_out(agent):
+        if agent.subscribes:
+            title, cure = f"{agent.name} is signed out", f"On Trident's machine, run: trident agent login {agent.name}"
+        else:
+            title = f"The key of {agent.name} was refused" if agent.is_ready else f"{agent.name} has no API key"
+            cure = "An admin enters a key in Settings."
+        summary = f"{title}. Its runs wait, and go on by themselves once that is put right. {cure}"
+        raise Obstructed(_key(agent, "access"), title, _stuck(summary, refusals[-1].detail if refusals else ""))
+
+
+def is_locked_out(agent: Agent) -> bool:
+    return _standing().filter(key=_key(agent, "access")).exists()
+
+
+def release(agent: Agent) -> None:
+    """Let the jobs that wait for this agent look again."""
+    for cause in ("access", "outsider"):
+        clear(_key(agent, cause))
+
+
+def _standing() -> QuerySet[Obstacle]:
+    return Obstacle.objects.filter(state=Job.State.ACTIVE)
+
+
+def _key(agent: Agent, cause: str) -> str:
+    return f"agent:{agent.pk}:{cause}"
+
+
+def _stuck(summary: str, detail: str = "") -> Stuck:
+    return Stuck("agent", summary, detail)

@@ -1,0 +1,1 @@
+"""The agents as an admin manages them: pages, API and commands."""
