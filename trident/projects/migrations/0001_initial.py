@@ -34,7 +34,14 @@ class Migration(migrations.Migration):
                 (
                     "kind",
                     models.CharField(
-                        choices=[("claude", "Claude Code"), ("codex", "Codex"), ("command", "Command")], max_length=20
+                        choices=[
+                            ("claude", "Claude Code"),
+                            ("codex", "Codex"),
+                            ("gemini", "Gemini CLI"),
+                            ("opencode", "opencode"),
+                            ("command", "Command"),
+                        ],
+                        max_length=20,
                     ),
                 ),
                 ("vendor", models.CharField(max_length=80)),
