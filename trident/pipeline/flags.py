@@ -1,51 +1,59 @@
 """Risk flags. A run with one always waits for a person to merge it."""
 
-import re
-from collections.abc import Sequence
-from typing import TypedDict
+from collections.abc import Iterator
+from functools import partial
 
 from trident.pipeline.models import Run
-from trident.vcs.mirror import Change
-
-
-class Flag(TypedDict):
-    kind: str
-    text: str
-    paths: list[str]
-
+from trident.pipeline.proofs import concerns, proven_tests
+from trident.pipeline.publishing import host_paths, secrets
+from trident.pipeline.review_flags import review_flags
+from trident.risks.diff import Diff, diff_between
+from trident.risks.files import CI as CI_FILES
+from trident.risks.files import matching
+from trident.risks.flag import Flag, flag, place
+from trident.risks.request import Request
+from trident.risks.rules import flags_in
 
 CI, NO_CHECKS = "ci", "no_checks"
-
-# For each kind of flag, what a person is told and the paths that raise it.
-BY_PATH = {
-    CI: (
-        "Changes the CI configuration, so the branch is not pushed before a person approves it.",
-        r"\A(\.github/(workflows|actions)|\.(gitea|forgejo)/workflows|\.circleci|\.buildkite|\.woodpecker|\.gitlab/ci)/"
-        r"|(\A|/)(Jenkinsfile|(.*\.gitlab-ci|\.travis|\.drone|\.woodpecker|\.cirrus|\.?appveyor|azure-pipelines"
-        r"|bitbucket-pipelines|cloudbuild)\.ya?ml)\Z",
-    ),
-    "test_configuration": (
-        "Changes a file that decides how the checks run.",
-        r"(\A|/)(trident\.toml|conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|setup\.cfg|pyproject\.toml"
-        r"|(site|user)customize\.py|package\.json|\.mocharc\.\w+|(jest|vite|vitest|playwright|karma)\.conf(ig)?\.\w+"
-        r"|(GNUm|M|m)akefile|[jJ]ustfile|Cargo\.toml|pom\.xml|build\.gradle(\.kts)?|\.rspec|phpunit\.xml(\.dist)?)\Z",
-    ),
-    "instructions": (
-        "Changes the instructions that agents are given.",
-        r"(\A|/)((CLAUDE|AGENTS)\.md\Z|\.(claude|codex|agents)/)",
-    ),
-}
+NOT_PUSHED = "so the branch is not pushed before a person approves it."
 
 
-def flags_of(run: Run, changes: Sequence[Change]) -> list[Flag]:
+def flags_of(run: Run, _changes: object = None) -> list[Flag]:
+    diff = diff_between(run.project.mirror, run.start, run.head)
+    return [*_unfit_to_push(diff), *flags_in(diff, _request(run)), *_from_rows(run)]
+
+
+def holds_the_push(run: Run) -> bool:
+    return bool(_unfit_to_push(diff_between(run.project.mirror, run.start, run.head)))
+
+
+def _unfit_to_push(diff: Diff) -> list[Flag]:
+    """Any other secret has gone back to Forge before this is asked."""
+    allowed = (place(file.path, secret.lines.start, secret.rule) for file, secret in secrets().added_by(diff))
+    paths = host_paths()
+    private = (place(file.path, line) for file in diff for line, _ in file.added(paths))
     flags = [
-        Flag(kind=kind, text=text, paths=paths)
-        for kind, (text, pattern) in BY_PATH.items()
-        if (paths := [change.path for change in changes if re.search(pattern, change.path)])
+        flag(CI, f"Changes the CI configuration, {NOT_PUSHED}", matching(diff, CI_FILES)),
+        flag("secret", f"Adds what looks like a secret, {NOT_PUSHED}", allowed),
+        flag("host_path", f"Names a private folder of Trident's host, {NOT_PUSHED}", private),
     ]
+    return [each for each in flags if each["places"]]
+
+
+def _request(run: Run) -> Request:
+    policy, plan = run.commands, run.plan
+    return Request(
+        contract=run.contract.as_text(),
+        planned=[path for step in plan.content.steps for path in step.files] if plan else [],
+        commands=list(filter(None, [policy.setup, *(policy.checks or {}).values(), policy.test_one])),
+        protected=[*(policy.protected_paths or []), *(run.policy_body.get("protected_paths") or [])],
+        proven_tests=partial(proven_tests, run),
+        read_before=partial(run.project.mirror.read, run.start),
+    )
+
+
+def _from_rows(run: Run) -> Iterator[Flag]:
     if not run.commands.checks:
-        flags.append(Flag(kind=NO_CHECKS, text="The project has no checks, so nothing ran this change.", paths=[]))
-    if run.round > 1 and run.reviews.filter(version=run.version_id, commit=run.head, passed=False).exists():
-        text = "A reviewer objected to this very commit. Forge changed nothing, and it passed a second review."
-        flags.append(Flag(kind="disputed", text=text, paths=[]))
-    return flags
+        yield flag(NO_CHECKS, "The project has no checks, so nothing ran this change.")
+    yield from (flag(kind, text) for kind, text in concerns(run))
+    yield from review_flags(run)

@@ -13,8 +13,8 @@ from trident.risks.request import Request
 from trident.risks.suites import Suite
 
 WHOLE_FILES = re.compile(
-    r"(?:\A|/)(?:\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)|noxfile\.py|(?:site|user)customize\.py|[^/]*\.pth|\.coveragerc"
-    r"|\.?(?:ruff|clippy|rustfmt|nextest|bunfig)\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json"
+    r"(?:\A|/)(?:\.?pytest\.(?:ini|toml)|tox\.(?:ini|toml)|noxfile\.py|(?:site|user)customize\.py|[^/]*\.pth"
+    r"|\.?(?:ruff|clippy|rustfmt|nextest|bunfig)\.toml|\.flake8|\.?pylintrc|\.?mypy\.ini|pyrightconfig\.json|\.coveragerc"
     r"|\.(?:mocha|eslint|nyc|c8|tap|babel|npm|yarn|swc)rc(?:\.\w+)?|\.eslintignore|biome\.jsonc?|tsconfig[\w.-]*\.json"
     r"|(?:jest|vitest|playwright|karma|cypress|eslint|ava|babel)\.(?:conf|config|setup|workspace)\.[\w.]+|setupTests\.\w+"
     r"|\.golangci\.\w+|\.cargo/config(?:\.toml)?|\.rspec|\.rubocop\w*\.yml|phpunit\.xml(?:\.dist)?"
@@ -25,8 +25,8 @@ WHOLE_FILES = re.compile(
 # The dotted keys that matter in each file.
 KEYS = {
     "trident.toml": r"(?!house_rules|artifacts)",
-    "pyproject.toml": r"project\.entry-points\.pytest11|tool\.(?!poetry|setuptools|flit|uv|maturin|towncrier|bumpversion"
-    r"|cibuildwheel|hatch\.(?:build|version|metadata)|pdm\.(?!scripts))",
+    "pyproject.toml": r"project\.entry-points\.pytest11|tool\.(?!poetry|setuptools|flit|uv|maturin|towncrier"
+    r"|bumpversion|cibuildwheel|hatch\.(?:build|version|metadata)|pdm\.(?!scripts))",
     "setup.cfg": r"(?!metadata|options(?!\.entry_points\.pytest11)|bdist|egg_info|bumpversion)",
     "package.json": r"(?:jest|mocha|ava|tap|c8|nyc|vitest|eslint\w+|xo|standard|babel|tsd)(?:\.|\Z)"
     r"|scripts\.(?:(?:pre|post)?install|prepare)\Z",
@@ -36,7 +36,7 @@ KEYS = {
 # In files that are programs, the lines that matter.
 LINES = {
     r"vite\.config\.\w+": r"\b(?:test|include|exclude|alias|setupFiles|passWithNoTests|testNamePattern)\b",
-    r"pom\.xml|build\.gradle(?:\.kts)?": r"(?i:skip|exclude|include|ignoreFailures|FailureIgnore|enabled|onlyIf|filter)",
+    r"pom\.xml|build\.gradle(?:\.kts)?": r"(?i:skip|exclude|include|ignoreFail|FailureIgnore|enabled|onlyIf|filter)",
     r"CMakeLists\.txt": r"enable_testing|DISABLED|WILL_FAIL|-Wno-",
 }
 TASKS = {name for names in TASK_FILES.values() for name in names}

@@ -25,8 +25,8 @@ MIGRATION = re.compile(r"(\A|/)([Mm]igrations|db/migrat(e|ion)|alembic/versions|
 LEFTOVER = re.compile(r"(\.(orig|rej|bak|swp|swo|pyc)|~|(\A|/)(\.DS_Store|Thumbs\.db|nohup\.out|\.env(\.local)?))\Z")
 # These are fair as a test's data, or when the plan names them.
 SCRATCH = re.compile(
-    r"\.(log|tmp|old|pid)\Z|\A\.?(tmp|temp|scratch)/|(\A|/)scratch(pad)?([-_.][^/]*)?\Z"
-    r"|\A((debug|tmp|temp|repro|reproduce)([-_]\w+)?\.\w+|(\w+[-_])?(output|results)\.txt"
+    r"(?<!fixture)(?<!sample)\.(log|tmp|old|pid)\Z|\A\.?(tmp|temp|scratch)/|(\A|/)scratch(pad)?([-_.][^/]*)?\Z"
+    r"|\A((debug[-_]\w+|tmp|temp|repro|reproduce)([-_]\w+)?\.(txt|md|json|py|js|sh)|(\w+[-_])?(output|results)\.txt"
     r"|([\w-]+[-_])?(notes?|plan|todo|summary|progress|findings)\.(md|txt))\Z",
     re.IGNORECASE,
 )

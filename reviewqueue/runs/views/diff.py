@@ -4,10 +4,10 @@ from typing import Any
 
 import filetype
 from django.http import Http404, HttpResponse, QueryDict
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from reviewqueue.runs.diff.comparison import Comparison
+from reviewqueue.runs.diff.comparison import Comparison, Place
 from reviewqueue.runs.diff.files import contents_of
 from reviewqueue.runs.diff.notes import Notes
 from reviewqueue.runs.diff.portions import FILES, FIRST_ROWS, ROWS, Reader
@@ -41,6 +41,9 @@ def card_diff(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def _diff(request: SignedIn, change: Comparison, card: Decision | None) -> HttpResponse:
+    if "path" in request.GET:
+        place = Place(request.GET["path"], number(request.GET, "line"), "removed" in request.GET)
+        return redirect(request.path + _address_of(place, change))
     since = since_last_look(request.user, change)
     record_look(request.user, change)
     shown = since.comparison if since and "since" in request.GET else change
@@ -56,6 +59,16 @@ def _diff(request: SignedIn, change: Comparison, card: Decision | None) -> HttpR
         findings=reader.notes.positions(reader.notes.findings),
         comments=reader.notes.positions(reader.notes.comments),
     )
+
+
+def _address_of(place: Place, change: Comparison) -> str:
+    """Flags know a path and a line. The page knows a file's number and a position in it."""
+    sides = {(file.old if place.removed else file.new).path: file for file in change.files}
+    if not (file := sides.get(place.path)):
+        return ""
+    text = change.texts([file]).get(file.number) if place.line else None
+    at = text.position_of(place.line, removed=place.removed) if text else None
+    return f"?file={file.number}" + (f"#F{file.number}" if at is None else f"&at={at}#L{file.number}-{at}")
 
 
 def files(request: SignedIn, pk: int, token: str, file: int) -> HttpResponse:
