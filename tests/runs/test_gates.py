@@ -134,6 +134,7 @@ def test_a_missing_program_can_be_handed_to_forge(trident, origin):
     forge = {"fix": {"sh": "echo true > test.sh && chmod +x test.sh"}}
     run = trident.run(origin, forge, checks={"tests": "./test.sh"}, **AUTO)
     run.decide("stuck", "retry", "Write the script")
+    assert run.decide("merge")["subject"]["flags"][0]["paths"] == ["test.sh"]
     run.merges()
     assert run["round"] == 2
 
