@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.utils import timezone
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
@@ -122,9 +123,8 @@ def _admitted(connection: Connection, full_name: str) -> Client:
 
 def _watch(repository: Repository) -> None:
     reread(repository, Reread.Kind.REPOSITORY)
-    repository.rereads.update_or_create(
-        kind=Reread.Kind.ACCESS, defaults={"due": next_due(repository, Reread.Kind.ACCESS)}
-    )
+    due = next_due(repository, Reread.Kind.ACCESS)
+    repository.rereads.update_or_create(kind=Reread.Kind.ACCESS, defaults={"due": due or timezone.now()})
 
 
 def _listed(connection: Connection) -> Iterator[Any]:

@@ -63,13 +63,13 @@ class Transport:
             response = Response(*self._requester.requestJson(verb, url, headers=headers, input=body))
         except RequestException as error:
             # Others keep quiet too, or each would hold a worker until its own request timed out.
-            raise self._trouble(f"{host} cannot be reached ({type(error).__name__}).", quiet=True) from None
+            raise self.trouble(f"{host} cannot be reached ({type(error).__name__}).", quiet=True) from None
         except RuntimeError as error:  # How PyGithub declines a redirect to another host.
             raise RemoteError(str(error)) from None
         if response.status >= 500:
-            raise self._trouble(f"{host} is failing (status {response.status}).", quiet=False)
+            raise self.trouble(f"{host} is failing (status {response.status}).", quiet=False)
         if until := _limited_until(response):
-            raise self._trouble(f"The rate limit on {host} is spent until {until:%H:%M} UTC.", quiet=True, until=until)
+            raise self.trouble(f"The rate limit on {host} is spent until {until:%H:%M} UTC.", quiet=True, until=until)
         if self.connection.trouble:
             self._record(trouble="", trouble_since=None)
         if response.status >= 400:
@@ -82,7 +82,7 @@ class Transport:
         if (until := self.connection.quiet_until) and until > timezone.now():
             raise Unavailable(self.connection.trouble, until)
 
-    def _trouble(self, reason: str, *, quiet: bool, until: datetime | None = None) -> Unavailable:
+    def trouble(self, reason: str, *, quiet: bool, until: datetime | None = None) -> Unavailable:
         """Unless GitHub names a time, the wait is as long as the trouble has lasted."""
         now = timezone.now()
         since = self.connection.trouble_since or now
@@ -124,7 +124,7 @@ def _rejection(response: Response) -> Rejected:
     message = f"Status {response.status}"
     with suppress(RemoteError, TypeError, KeyError):
         said = response.data
-        message = str(said["message"])
+        message = str(said["message"] if "message" in said else said["details"]["message"])
         for error in said["errors"]:
             message += f"\n{error if isinstance(error, str) else error.get('message') or error['code']}"
     if response.status == 401:

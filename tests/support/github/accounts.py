@@ -56,7 +56,7 @@ def mint(call):
     if set(wanted or []) - {repo.id for repo in installation.repos}:
         raise Refusal(422, "There is at least one repository that does not exist or is not accessible.")
     token, expires = f"ghs_{call.app.id}_{secrets.token_urlsafe(200)}", int(time.time()) + 3600
-    permissions = dict(installation.permissions)
+    permissions = dict((call.body or {}).get("permissions", installation.permissions))
     call.github.credentials[token] = Credential(call.app.bot, permissions, None, installation, wanted, expires)
     expires_at = datetime.fromtimestamp(expires, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
     return 201, {"token": token, "expires_at": expires_at, "permissions": permissions}
