@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from trident.agents.prompt import render
 from trident.jobs.models import Attempt, Decision
 from trident.jobs.orders import AgentOrder
+from trident.pipeline import remarks
 from trident.pipeline.models import Attachment, Run, Thread
 from trident.pipeline.threads import threads_of
 from trident.projects.models import Agent
@@ -55,6 +56,7 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
         "plan": plan and render("plan_text", {"plan": plan.content, "proposed": plan.proposal_id != run.version_id}),
         "amendment": plan and plan.body.get("amendment"),
         "words": _words(run),
+        **remarks.for_prompt(run),
         "start": run.start,
         "round": run.round,
         "has_work": run.head != run.start,

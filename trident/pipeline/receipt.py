@@ -9,6 +9,7 @@ from django.forms.models import model_to_dict
 from trident.jobs.models import Decision
 from trident.pipeline.checks import record_of_check
 from trident.pipeline.models import Receipt, Review, Run
+from trident.pipeline.offers import record_of_pull
 from trident.pipeline.proofs import records_of_proofs
 from trident.pipeline.threads import threads_of
 from trident.vcs.git import text
@@ -35,6 +36,7 @@ def record_of(run: Run) -> dict[str, Any]:
         "title": run.title,
         "target": run.project.base,
         "branch": run.branch or None,
+        "pull_request": record_of_pull(run),
         "start": run.start or None,
         "head": run.head or None,
         "rounds": run.round,

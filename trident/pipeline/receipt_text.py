@@ -27,7 +27,8 @@ DECIDED = {
 }
 
 _CODE_SPAN = re.compile(r"(?<!`)`([^`]+)`(?!`)")
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&$]|(?<![^\W_])_|_(?![^\W_])|^[-+#=]")
+_LIST_NUMBER = re.compile(r"^(\d+)([.)](?: |$))")
 
 
 def commit_message(run: Run) -> str:
@@ -39,7 +40,7 @@ def commit_message(run: Run) -> str:
 
 def markdown_of(run: Run) -> str:
     record = receipt_of(run)
-    sections = (_contract, _plan, _commits, _checks, _proofs, _flags, _reviews, _findings, _cost, _decisions)
+    sections = (_contract, _plan, _commits, _pull, _checks, _proofs, _flags, _reviews, _findings, _cost, _decisions)
     return _document(run, record, [f"# {plain(record['title'])}", _standing(record)], sections)
 
 
@@ -52,7 +53,8 @@ def description_of(run: Run, record: Record | None = None) -> str:
 def plain(text: str) -> str:
     """One line that Markdown shows as it was written. Only code spans keep their meaning."""
     pieces = _CODE_SPAN.split(" ".join(text.split()))
-    return "".join(f"`{piece}`" if place % 2 else _MARKUP.sub(r"\\\g<0>", piece) for place, piece in enumerate(pieces))
+    line = "".join(f"`{piece}`" if place % 2 else _MARKUP.sub(r"\\\g<0>", piece) for place, piece in enumerate(pieces))
+    return _LIST_NUMBER.sub(r"\1\\\2", line)
 
 
 def code(text: str) -> str:
@@ -99,6 +101,12 @@ def _commits(record: Record) -> Iterator[str]:
         yield f"## Commits\n\nOn top of {record['start']}:\n"
         for each in record["commits"]:
             yield f"- {each['commit']} {plain(each['subject'])} ({plain(each['author'])})"
+
+
+def _pull(record: Record) -> Iterator[str]:
+    if pull := record["pull_request"]:
+        yield f"## Pull request\n\n- [Number {pull['number']}]({pull['url']}), {pull['state']}. CI: **{pull['ci']}**."
+        yield from (f"- {plain(note)}" for note in pull["notes"])
 
 
 def _checks(record: Record) -> Iterator[str]:

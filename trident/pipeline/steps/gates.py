@@ -2,7 +2,7 @@
 
 from trident.jobs.models import Action, Decision
 from trident.jobs.waiting import ask
-from trident.pipeline import amendments
+from trident.pipeline import amendments, remarks
 from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
@@ -66,4 +66,4 @@ def _what_is_wrong(run: Run) -> str:
     lines += filter(None, [run.refusal])
     lines += [f"The check “{row.name}” fails." for row in run.latest_checks() if not row.passed]
     lines += [f"{thread.label}, {thread}" for thread in threads_of(run) if thread.stands]
-    return "\n".join(lines)
+    return "\n".join([*lines, *remarks.undelivered(run)])
