@@ -45,7 +45,7 @@ def round_gate(run: Run) -> Result:
 
 
 def merge_gate(run: Run) -> Result:
-    flags = flags_of(run, run.project.mirror.changes(run.start, run.head))
+    flags = flags_of(run)
     policy_of = "" if flags else run.project.gates_opened_by.get("merge_gate", "")
     decision = ask(run, Decision.Kind.MERGE, {**run.binding, "flags": flags}, approved_by_policy_of=policy_of)
     if decision.action == Action.APPROVE:
