@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 from django.utils import timezone
 
+from trident.jobs.access import require_access
 from trident.jobs.launch import launch
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, CommandOrder, Order
 from trident.jobs.waiting import NotYet, Stuck, next_try, wait
 
 # Trying again cannot cure these.
-NEED_A_PERSON = {"auth", "credit", "limit", "signing"}
+NEED_A_PERSON = {"credit", "limit", "signing"}
 LOG_EXCERPT = 3000
 
 Stage = Sequence[Order]
@@ -83,7 +84,8 @@ def _progress(job: Job, bench: Bench, stages: Sequence[Stage]) -> list[Attempt] 
     # A lone stage keeps the results that it has: one reviewer's breakdown does not pay for the other again.
     orders = [order for order in chain[place] if len(chain) > 1 or order.key not in done]
     for order in orders:
-        _require_agent_ready(order)
+        if isinstance(order, AgentOrder):
+            require_access(job, order.agent, tries[order.key])
         _back_off(job, tries[order.key])
     if bench.setup and place == 0:
         bench = replace(bench, commit=bench.setup.commit)
@@ -99,11 +101,6 @@ def _finished_in_turn(stages: Sequence[Stage], done: dict[str, Attempt]) -> int:
             return count
         after = max(numbers)
     return len(stages)
-
-
-def _require_agent_ready(order: Order) -> None:
-    if isinstance(order, AgentOrder) and not order.agent.is_ready:
-        raise Stuck("agent", f"The agent {order.agent.name} has no API key. An admin enters it in Settings.")
 
 
 def _back_off(job: Job, tries: list[Attempt]) -> None:
