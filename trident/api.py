@@ -18,6 +18,7 @@ from trident.http import Bearer
 
 ROUTERS = [
     "trident.projects.api.router",
+    "trident.roster.api.router",
     "trident.github.api.router",
     "trident.supplies.api.router",
     "trident.github.reviews.views.router",

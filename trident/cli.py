@@ -11,7 +11,7 @@ COMMANDS = {
     "demo": "trident.demo.commands:demo",
     "doctor": "trident.doctor:doctor",
     "token": "trident.accounts.commands:token",
-    "agent": "trident.projects.commands:agent",
+    "agent": "trident.roster.commands:agent",
     "brief": "briefs.commands:brief",
 }
 

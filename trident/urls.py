@@ -8,6 +8,7 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("", include("trident.accounts.urls")),
     path("", include("trident.projects.urls")),
+    path("", include("trident.roster.urls")),
     path("", include("trident.supplies.urls")),
     path("", include("trident.pipeline.urls")),
     path("", include("trident.github.urls")),

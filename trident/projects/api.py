@@ -1,27 +1,16 @@
 from typing import Any, Literal
 
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest
 from ninja import Router, Status
 
 from trident.accounts.actions import change_profile, require_admin
 from trident.accounts.models import User
 from trident.http import ADMIN, Bearer, Body, granted
 from trident.projects import actions
-from trident.projects.agents import save_agent
 from trident.projects.lookup import project_for
-from trident.projects.models import Agent, Project, Role
+from trident.projects.models import Project, Role
 
 router = Router()
-
-
-class AgentBody(Body):
-    name: str
-    kind: str
-    vendor: str | None = None
-    command: list[str] | None = None
-    model: str | None = None
-    base_url: str | None = None
-    api_key: str | None = None
 
 
 class ProjectBody(Body):
@@ -46,33 +35,10 @@ class MemberBody(Body):
     role: Literal["viewer", "author", "maintainer"] | None
 
 
-def _agent_to_change(actor: User, name: str) -> Agent:
-    require_admin(actor)
-    if agent := Agent.objects.filter(name=name).first():
-        return agent
-    raise Http404(f"There is no agent “{name}”.")
-
-
 def _project_to_change(actor: User, name: str, **_: str) -> Project:
     project = project_for(actor, name)
     require_admin(actor)
     return project
-
-
-@router.post("/agents", auth=ADMIN, response={201: dict[str, Any]})
-def add_agent(request: HttpRequest, body: AgentBody) -> Status[dict[str, Any]]:
-    actor, _ = granted(request)
-    return Status(201, _agent(save_agent(actor, Agent(), **body.model_dump(exclude_none=True))))
-
-
-@router.get("/agents", auth=ADMIN)
-def list_agents(request: HttpRequest) -> dict[str, Any]:
-    return {"items": [_agent(agent) for agent in Agent.objects.all()]}
-
-
-@router.put("/agents/{name}", auth=Bearer(_agent_to_change))
-def change_agent(request: HttpRequest, name: str, body: AgentBody) -> dict[str, Any]:
-    return _agent(save_agent(*granted(request), **body.model_dump(exclude_none=True)))
 
 
 @router.post("/projects", auth=ADMIN, response={201: dict[str, Any]})
@@ -110,11 +76,6 @@ def change_me(request: HttpRequest, body: ProfileBody) -> dict[str, Any]:
     actor, _ = granted(request)
     change_profile(actor, **body.model_dump(exclude_none=True))
     return {"username": actor.username, "name": actor.get_full_name(), "email": actor.email}
-
-
-def _agent(agent: Agent) -> dict[str, Any]:
-    shown = ("name", "kind", "vendor", "command", "model", "base_url", "scripted")
-    return {field: getattr(agent, field) for field in shown} | {"has_key": bool(agent.sealed_key)}
 
 
 def _project(project: Project) -> dict[str, Any]:

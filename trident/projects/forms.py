@@ -1,4 +1,3 @@
-import shlex
 from typing import Any
 
 from django import forms
@@ -18,31 +17,6 @@ def _line(*, required: bool = False) -> forms.CharField:
 
 def _lines() -> Text:
     return Text(required=False, widget=forms.Textarea({"rows": 2, "class": "code", **VERBATIM}))
-
-
-class AgentForm(ActionForm):
-    name = _line(required=True)
-    kind = forms.ChoiceField(choices=Agent.Kind.choices)
-    command = _line()
-    vendor = _line()
-    model = _line()
-    base_url = _line()
-    # The server never sends a key back. After a refusal, htmx keeps the field that was typed in.
-    api_key = forms.CharField(
-        required=False, widget=forms.PasswordInput({"autocomplete": "new-password", "hx-preserve": True})
-    )
-    # The kinds whose key is to be taken from the server's environment. Only the chosen kind's counts.
-    take_key = forms.MultipleChoiceField(required=False, choices=Agent.Kind.choices)
-
-    def __init__(self, data: QueryDict | None, agent: Agent) -> None:
-        initial = {name: getattr(agent, name) for name in ("name", "kind", "vendor", "model", "base_url")}
-        super().__init__(data, initial=initial | {"command": shlex.join(agent.command)})
-
-    def clean_command(self) -> list[str]:
-        try:
-            return shlex.split(self.cleaned_data["command"])
-        except ValueError as error:
-            raise ValidationError(f"This is not a whole shell line: {str(error).lower()}.") from None
 
 
 class CommandsForm(ActionForm):
