@@ -1,6 +1,7 @@
 """The script that runs one test through a project's `test_one`."""
 
 import re
+import shlex
 
 # The test's name reaches the script only in this variable.
 VARIABLE = "TRIDENT_TEST"
@@ -47,7 +48,11 @@ def _with_variable(match: re.Match[str]) -> str:
     text, value = match["text"], f"${{{VARIABLE}}}"
     if not text:
         return f'"{value}"'
+    if PLACEHOLDER not in text:
+        return match[0]
     single = text.startswith("'")
     if match["shell"]:
-        return match["shell"] + text.replace(PLACEHOLDER, f'"{value}"' if single else f'\\"\\{value}\\"')
+        inner = _QUOTED.sub(_with_variable, shlex.split(text)[0])
+        expanded = not single and re.search(r"[$`]", text)  # The outer shell must still fill in its part.
+        return match["shell"] + (text.replace(PLACEHOLDER, f'\\"\\{value}\\"') if expanded else shlex.quote(inner))
     return text.replace(PLACEHOLDER, f"'\"{value}\"'" if single else value)

@@ -4,8 +4,9 @@ import re
 
 _TEST = re.compile(
     # Folders of tests and of what they read.
-    r"(\A|/)([Tt]ests?|specs?|e2e|testdata|test[-_](data|cases|utils|helpers)|__(tests|mocks|snapshots|fixtures)__"
+    r"(\A|/)([Tt]ests?|e2e|testdata|test[-_](data|cases|utils|helpers)|__(tests|mocks|snapshots|fixtures)__"
     r"|[\w.-]+[-_.][Tt]ests|(android|integration)Test)/"
+    r"|(\A|/)specs?/.*\.(rb|[cm]?[jt]sx?|lua|cr|php)\Z"
     # Files that a runner finds by name, wherever they are.
     r"|(\A|/)(test[-_][^/]*|tests?\.\w+|conftest\.py|[^/]+[-_.](tests?|spec)\.\w+|[^/]+\.test-d\.ts"
     r"|[^/]+Tests?\.(java|kt|scala|cs|swift|php)|[^/]+\.(snap|bats))\Z"

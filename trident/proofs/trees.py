@@ -13,14 +13,18 @@ from pygments.token import Comment
 from trident.proofs import rust
 from trident.proofs.paths import is_docs, is_test
 from trident.vcs.git import text
-from trident.vcs.mirror import Mirror
+from trident.vcs.mirror import EMAIL, NAME, ROLES, Mirror
 
 # Larger files are not read for their comments.
 MAX_SOURCE = 300_000
 CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|sh|php|java|kt|c|cc|cpp|h)\Z")
 _LOADS = re.compile(r"\b(import\w*|__import__|from|require\w*|include\w*|source|exec|run_path|path)\b|^\s*\. ")
 # With fixed dates, the same trees always give the same commits.
-_DATES = {"GIT_AUTHOR_DATE": "2000-01-01T00:00:00Z", "GIT_COMMITTER_DATE": "2000-01-01T00:00:00Z"}
+_WHO_AND_WHEN = {
+    f"GIT_{role}_{fact}": value
+    for role in ROLES
+    for fact, value in (("NAME", NAME), ("EMAIL", EMAIL), ("DATE", "2000-01-01T00:00:00Z"))
+}
 
 
 @dataclass(frozen=True)
@@ -158,5 +162,5 @@ def _commit(mirror: Mirror, tree: str, start: str) -> str:
     """Both sides get the same history, ending in an empty commit, so git does not tell a test which side it is on."""
     commit = start
     for _ in range(2):
-        commit = text(mirror.run("commit-tree", tree, "-p", commit, "-m", "Proof", env=_DATES).stdout).strip()
+        commit = text(mirror.run("commit-tree", tree, "-p", commit, "-m", "Proof", env=_WHO_AND_WHEN).stdout).strip()
     return commit
