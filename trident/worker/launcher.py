@@ -10,6 +10,7 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -42,6 +43,9 @@ class Launcher:
     def run(self, services: Mapping[str, Service], on_ready: Callable[[], None]) -> None:
         self._ready = {name: FORK.RawValue(ctypes.c_bool, False) for name in services}
         connections.close_all()
+        if sys.platform == "darwin":
+            # With no proxy variable at all, Python asks the system's settings, which can crash a forked process.
+            os.environ.setdefault("no_proxy", os.environ.get("NO_PROXY") or "localhost")
         gc.freeze()  # Or the collector would touch, and so copy, every shared page in every service.
         for number in (signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, signal.default_int_handler)
@@ -98,7 +102,7 @@ class Launcher:
 
 def _end(process: BaseProcess) -> None:
     assert process.pid is not None
-    with suppress(ProcessLookupError):
+    with suppress(ProcessLookupError, PermissionError):  # macOS says the latter of a group that has only zombies.
         os.killpg(process.pid, signal.SIGKILL)
     process.kill()
     process.join()
