@@ -61,6 +61,13 @@ SETTINGS = {
     # The room is the boundary.
     "permission": {"*": "allow"} | dict.fromkeys(("question", "skill", "task", "webfetch", "websearch"), "deny"),
 }
+ERRORS: dict[str, FaultKind] = {
+    "ContextOverflowError": "context",
+    "ProviderAuthError": "auth",
+    # These two are the plugin's.
+    "StreamCut": "passing",
+    "TooManyTurns": "turns",
+}
 NO_CREDIT = re.compile(r"credit balance is too low|insufficient_quota|spending cap")
 FOLDER = ".config/opencode"
 FILES = {
@@ -140,10 +147,8 @@ def _server(server: McpServer) -> dict[str, object]:
 
 def _kind_of(name: str, data: Event) -> FaultKind:
     match name, data:
-        case "ContextOverflowError", _:
-            return "context"
-        case "ProviderAuthError", _:
-            return "auth"
+        case _, _ if name in ERRORS:
+            return ERRORS[name]
         case _, {"responseBody": str(body)} if NO_CREDIT.search(body):
             return "credit"
         case _, {"statusCode": 429, "responseHeaders": {"retry-after": str(wait)}} if wait.isdecimal():
