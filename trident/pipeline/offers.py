@@ -4,7 +4,7 @@ from typing import Any
 
 from trident.jobs.models import Action, Decision
 from trident.jobs.state import change
-from trident.pipeline.flags import CI, flags_of
+from trident.pipeline.flags import holds_the_push
 from trident.pipeline.models import Run
 from trident.remotes.pulls import Offer, Pull, State
 
@@ -54,10 +54,7 @@ def record_of_pull(run: Run) -> dict[str, Any] | None:
 
 def may_push(run: Run) -> bool:
     """A push runs the repository's CI with its secrets, so some code needs a person's approval first."""
-    if not (
-        run.outsider
-        or any(flag["kind"] == CI for flag in flags_of(run, run.project.mirror.changes(run.start, run.head)))
-    ):
+    if not (run.outsider or holds_the_push(run)):
         return True
     approvals = run.decisions.filter(kind=Decision.Kind.MERGE, action=Action.APPROVE, automatic=False)
     return any(run.binding.items() <= subject.items() for subject in approvals.values_list("subject", flat=True))

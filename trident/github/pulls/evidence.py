@@ -27,7 +27,7 @@ END = "<!-- end of Trident's description -->"
 
 def record_to_show(run: Run) -> dict[str, Any]:
     """The receipt takes its flags from the merge card, which does not exist yet."""
-    return record_of(run) | {"flags": flags_of(run, run.project.mirror.changes(run.start, run.head))}
+    return record_of(run) | {"flags": flags_of(run)}
 
 
 def description(client: Client, run: Run, record: dict[str, Any], found: Any = None) -> dict[str, str]:
