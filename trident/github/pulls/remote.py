@@ -4,27 +4,19 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
-from trident.github.client import Client
 from trident.github.errors import Rejected
 from trident.github.posts import post_once
 from trident.github.pulls import evidence, merging, reading
 from trident.github.pulls.feedback import feedback_on, post_answer
+from trident.github.signed_git import SignedGit
 from trident.jobs.orders import digest
 from trident.pipeline.models import Run
-from trident.projects.models import Project
-from trident.remotes.plain import PlainGit
 from trident.remotes.pulls import Feedback, Offer, Pull, State
 from trident.remotes.remote import Moved
 from trident.vcs.git import text
 
 
-class GitHub(PlainGit):
-    client: Client
-
-    def __init__(self, project: Project) -> None:
-        self.client = Client(project.github)
-        super().__init__(project.source, project.mirror, self.client.git_environment)
-
+class GitHub(SignedGit):
     @property
     def has_pull_requests(self) -> bool:
         return True
