@@ -11,13 +11,9 @@ def evidence_of(run: Run) -> dict[str, Any]:
     """The receipt, with every reviewer's ruling under its fix."""
     receipt = receipt_of(run)
     rulings = [ruling | {"reviewer": each["reviewer"]} for each in receipt["reviews"] for ruling in each["fixes"]]
-    fixes = []
-    for fix in receipt["fixes"]:
-        its = [ruling for ruling in rulings if ruling["id"] == fix["id"]]
-        fixes.append(fix | {"rulings": its, "met": bool(its) and all(ruling["met"] for ruling in its)})
+    fixes = [fix | {"rulings": [each for each in rulings if each["id"] == fix["id"]]} for fix in receipt["fixes"]]
     return receipt | {
         "fixes": fixes,
-        "met": sum(fix["met"] for fix in fixes),
         "proven": sum(fix["proof"] == "proven" for fix in fixes),
         "unproven": sum(fix["proof"] == "not_proven" for fix in fixes),
         "approvals": sum(review["passed"] for review in receipt["reviews"]),

@@ -18,6 +18,7 @@ DONE: dict[str, str] = {
     Action.REQUEST_CHANGES: "Changes requested",
     Action.ANSWER: "Answered",
     Action.RETRY: "Retried",
+    Action.OVERRULE: "Overruled",
     Action.PARK: "Parked",
 }
 STEPS = {

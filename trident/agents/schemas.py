@@ -11,6 +11,7 @@ from trident.agents.block import Block
 from trident.agents.text import shorten, storable
 
 MAX_RESULT_BYTES = 256 * 1024
+MAX_FINDINGS = 500
 MAX_LINE = 2**31 - 1
 
 Result = TypeVar("Result", bound=BaseModel)
@@ -219,6 +220,13 @@ class ReviewResult(BaseModel):
         if missing := [fix for fix in info.context or () if fix not in rulings]:
             raise ValueError(f"no ruling on {', '.join(missing)}")
         return self
+
+    @field_validator("findings")
+    @classmethod
+    def _can_be_read(cls, findings: list[Finding]) -> list[Finding]:
+        if len(findings) > MAX_FINDINGS:
+            raise ValueError(f"a review holds at most {MAX_FINDINGS} findings")
+        return findings
 
     @property
     def rulings(self) -> dict[str, Ruling | Verdict]:

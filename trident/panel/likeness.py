@@ -55,7 +55,7 @@ def shared_words(one: str, other: str) -> float:
     return 2 * len(words & other_words) / (len(words) + len(other_words))
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _words_and_names(text: str) -> tuple[frozenset[str], frozenset[str]]:
     words = _WORD.findall(text)
     names = [*filter(_NAME_IN_CODE.search, words), *_WORD.findall(" ".join(_QUOTED.findall(text)))]

@@ -44,10 +44,12 @@ def _plan(run: Run, contract: Contract, amendment: Amendment) -> dict[str, Any]:
         if fixes & set(step.fixes) or not step.fixes
     ]
     steps = amendment.steps or kept or [PlanStep(text=fix.text, fixes=[fix.id], files=[]) for fix in contract.fixes]
-    if documents := sorted({change.file for change in amendment.spec_changes}):
-        steps = [PlanStep(text="Correct the spec.", fixes=[], files=documents), *steps]
-    # A fix that was excused from a test is excused only as it was worded.
     unchanged = {fix.id for fix in contract.fixes if fix in run.contract.fixes}
+    # A plan that names files must name these too, or they would be flagged as outside it.
+    if amendment.spec_changes and any(step.files for step in steps):
+        documents = sorted({change.file for change in amendment.spec_changes})
+        steps = [PlanStep(text="Correct the spec.", fixes=sorted(fixes - unchanged or fixes), files=documents), *steps]
+    # A fix that was excused from a test is excused only as it was worded.
     untested = [each for each in approved.untested if each.fix in unchanged]
     plan = approved.model_copy(update={"steps": steps, "untested": untested, "contract": amendment.contract})
     return plan.model_dump() | {"amendment": amendment.model_dump(include={"reason", "spec_changes"})}

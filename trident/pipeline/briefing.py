@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from trident.agents.prompt import render
-from trident.jobs.models import Attempt, Decision
+from trident.jobs.models import Action, Attempt, Decision
 from trident.jobs.orders import AgentOrder
 from trident.pipeline import remarks
 from trident.pipeline.models import Attachment, Run, Thread
@@ -55,6 +55,7 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
         "checks": "\n".join(f"{name}: {command}" for name, command in (commands.checks or {}).items()),
         "plan": plan and render("plan_text", {"plan": plan.content, "proposed": plan.proposal_id != run.version_id}),
         "amendment": plan and plan.body.get("amendment"),
+        "spec_changes": _spec_changes(run) if run.version and run.version.previous_id else [],
         "words": _words(run),
         **remarks.for_prompt(run),
         "start": run.start,
@@ -71,6 +72,11 @@ def findings(run: Run) -> dict[str, list[Thread]]:
         "notes": [each for each in threads if each.state == Thread.State.OPEN and not each.blocks],
         "overruled": [each for each in threads if each.state == Thread.State.OVERRULED],
     }
+
+
+def _spec_changes(run: Run) -> list[dict[str, str]]:
+    approved = run.decisions.filter(action=Action.APPROVE, subject__has_key="amendment")
+    return [change for each in approved for change in each.subject["amendment"]["spec_changes"]]
 
 
 def _words(run: Run) -> list[dict[str, Any]]:

@@ -26,7 +26,8 @@ def build(run: Run) -> Result:
     setup = Setup(command, run.policy, trusted=True) if command else None
     bench = Bench(Checkout.Lane.FORGE, run.head, run.start, digest("forge", run.pk, run.policy, command), setup)
     builder = Crew.of(run.project.settings).builder
-    role = Step(run.step).value
+    # Conflicts outlast a change of contract, and only a fix is told of them.
+    role = Step(Step.FIX if run.conflicts else run.step).value
     order = briefing.order(run, role, builder, BuildResult, f"{role}:{run.turn}", lambda: _facts(run))
     [attempt] = obtain(run, bench, [order])
 
@@ -44,7 +45,7 @@ def build(run: Run) -> Result:
 
 def _facts(run: Run) -> dict[str, object]:
     facts = briefing.common_facts(run) | (briefing.findings(run) if run.round > 1 else {})
-    if run.step == Step.BUILD:
+    if run.step == Step.BUILD and not run.conflicts:
         return facts
     failures = [
         {"check": row, "output": row.attempt.log[-CHECK_OUTPUT:]} for row in run.latest_checks() if not row.passed

@@ -47,11 +47,7 @@ def review(run: Run) -> Result:
 
 def _seats(run: Run) -> list[tuple[Specialist | None, Agent]]:
     crew = Crew.of(run.project.settings)
-    called = [
-        (each, Agent.objects.get(name=each.agent))
-        for each in run.project.settings.specialists
-        if each.covers(_paths(run))
-    ]
+    called = [(specialist, agent) for specialist, agent in crew.specialists if specialist.covers(_paths(run))]
     return [*((None, agent) for agent in crew.reviewers), *called]
 
 
