@@ -87,6 +87,11 @@ def tone(kind: str) -> str:
 
 
 @register.filter
+def has_kind(flags: list[dict[str, object]], kind: str) -> bool:
+    return any(flag["kind"] == kind for flag in flags)
+
+
+@register.filter
 def short(commit: str | None) -> str:
     return (commit or "")[:7]
 
