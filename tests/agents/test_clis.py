@@ -2,10 +2,15 @@
 
 import re
 import threading
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
+from tests.agents.conftest import write
+from tests.support.instance import PYTHON
 from tests.support.model_server import Hold, Result, Shell, Tool, in_turn
+from trident.agents.protocol import McpServer
 from trident.agents.schemas import BuildResult, PlanResult, ReviewResult, parse_result
 from trident.sandbox.process import Hosts
 
@@ -150,3 +155,25 @@ def test_opencode_works_in_the_checkout_with_the_models_of_openai_and_google_too
     assert ((opencode.repo / "a.txt").read_text(), outcome.reply.result) == ("needle\n", DONE.data)
     assert "Working directory: /repo," in str(outcome.requests[0].body)
     assert opencode.run(in_turn(DONE), model="google/gemini-2.5-pro").reply.result == DONE.data
+
+
+def test_the_skills_and_servers_that_an_admin_names_are_there_to_use(agent, tmp_path):
+    skill = tmp_path / "skills/release"
+    write(skill, {"SKILL.md": "\ufeff---\r\nname: release\r\ndescription: How we release\r\n---\r\nTag it first."})
+    server = McpServer("house", (PYTHON, str(Path(__file__).with_name("mcp_server.py"))), secrets=("SERVER_TOKEN",))
+    look = {
+        "claude": Tool("mcp__house__look", {}),
+        "codex": Tool("exec", "text(await tools.mcp__house__look({}))"),
+        "gemini": Tool("mcp_house_look", {}),
+        "opencode": Tool("house_look", {}),
+    }
+    outcome = agent.run(
+        in_turn(Shell(f"cat {skill}/SKILL.md"), look[agent.kind], DONE),
+        skills=(skill,),
+        servers=(server,),
+        alter=lambda call: replace(call, env=call.environment({"SERVER_TOKEN": "the-secret"})),
+    )
+
+    assert f"File: {skill}/SKILL.md\nname: release\ndescription: How we release" in outcome.heard.prompt
+    assert "Tag it first." in outcome.heard.outputs[0]
+    assert "Found the-secret in /repo" in outcome.heard.outputs[1]

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -22,10 +23,12 @@ OPTIONS = (
     "--sandbox=danger-full-access",
 )
 
+RENEWAL = Path(__file__).with_name("codex_renewal.py").read_text()
+
 # Codex's errors have no codes. Only their opening words are matched, since the rest may quote anything.
 STATUS = re.compile(r"(?:unexpected status|exceeded retry limit, last status:) (\d{3})")
 OPENINGS: dict[FaultKind, re.Pattern[str]] = {
-    "auth": re.compile(r"Your access token could not be refreshed|Your authentication session could not be refreshed"),
+    "auth": re.compile(r"Your (access token|authentication session) could not be refreshed|Codex is not signed in"),
     "credit": re.compile(r"Quota exceeded"),
     "limit": re.compile(r"You.ve hit your usage limit"),
     "context": re.compile(r"Codex ran out of room"),
@@ -44,6 +47,9 @@ class Codex:
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         model = [f"--model={profile.model}"] if profile.model else []
         argv = (*profile.command, *OPTIONS, *model, f"--output-schema={home}/.codex/result.json", "-")
+        if profile.sign_in:
+            # Every room shows this Python, for its relay.
+            argv = (str(Path(sys.executable).resolve()), "-S", "-I", "-c", RENEWAL, str(profile.sign_in), *argv)
         prompt = storable(with_skills(task.prompt, profile))
         files = {
             ".codex/config.toml": config_toml(profile, model_url, prompt),

@@ -80,6 +80,17 @@ def locate(kind: str, folder: Path) -> Path | None:
     return _native(release, package / "node_modules") or _native(release, beside) or executable
 
 
+def unseen_version(kind: str, executable: Path) -> str | None:
+    """A warning, if this is not the version that the tests have seen."""
+    found, tested = version(executable), RELEASES[kind].version
+    if found == tested:
+        return None
+    return (
+        f"Its CLI is version {found}, and Trident's tests have seen only {tested}. Another may ignore a setting that "
+        f"keeps a repository out. Run `trident agent install {kind}`, then blank the agent's command in Settings."
+    )
+
+
 def require_node(kind: str) -> None:
     if not (least := RELEASES[kind].node):
         return
