@@ -20,7 +20,7 @@ from trident.jobs.launch import sandbox
 from trident.projects.models import Agent
 from trident.sandbox.gateway import Grant, serving
 from trident.sandbox.process import Process
-from trident.sandbox.room import MODEL_URL, ROOM_HOME, Room, RoomError
+from trident.sandbox.room import RELAY_PORT, Room, RoomError, model_url
 from trident.vcs.git import git, git_problem, text
 from trident.worker.grants import model_of, room_problem
 
@@ -115,11 +115,13 @@ def _try(agent: Agent, scratch: Path) -> Process:
     tree, home, gateway = (scratch / name for name in ("tree", "home", "gateway"))
     git("init", "--template=", tree, env={})
     task = Task("doctor", 1, TRIAL_PROMPT, BuildResult, None, writes=False)
-    call = KINDS[agent.kind].invoke(agent.profile, task, home=ROOM_HOME, model_url=MODEL_URL)
+    port = sandbox().port(RELAY_PORT)
+    call = KINDS[agent.kind].invoke(agent.profile, task, home=sandbox().home(home), model_url=model_url(port))
     call.furnish(home)
     process = Process(scratch / "attempt")
-    grant = Grant(process.journal, frozenset(), public=False, model=model_of(agent))
-    room = Room(call.argv, tree, False, home, tree / ".git/objects", gateway, "doctor", call.env, call.read_only)
+    grant = Grant(process.journal, agent.hosts, public=False, model=model_of(agent))
+    places = (tree, False, home, tree / ".git/objects", gateway)
+    room = Room(call.argv, *places, "doctor", call.env, call.read_only, sign_in=call.sign_in, port=port)
     stdin, seconds = (b"", 2) if _is_command(agent) else (call.stdin, AGENT_SECONDS)
     with serving(gateway, lambda ticket: grant):
         process.start(

@@ -60,8 +60,9 @@ class Rooms:
         return process.output().stdout
 
 
-@pytest.fixture
-def make_rooms():
+@pytest.fixture(params=["bubblewrap", pytest.param("runtime", marks=pytest.mark.long)])
+def make_rooms(request, monkeypatch):
+    monkeypatch.setenv("TRIDENT_SANDBOX", request.param)
     made = []
 
     def make(data):

@@ -14,6 +14,7 @@ import pytest
 from tests.sandbox.conftest import finish, wait_until
 from trident.sandbox import life
 from trident.sandbox.process import Process
+from trident.sandbox.runtime.backend import Runtime
 
 CALLER = """
 import pickle, sys, time
@@ -120,6 +121,7 @@ def test_a_caller_killed_inside_start_never_causes_a_hang_or_a_second_run(rooms,
         ("silence", "silence"),
         ("deadline", "deadline"),
         ("kill the supervisor", "lost"),
+        ("kill the launcher", "lost"),
         ("kill bubblewrap", "lost"),
         ("kill the relay", "lost"),
     ],
@@ -133,13 +135,15 @@ def test_detached_grandchildren_are_gone_once_the_attempt_has_ended(rooms, event
     relay = life.first_process(process.folder)
     inside = relay.children(recursive=True)
     assert len(inside) >= 4
+    launcher = relay.parents()[isinstance(rooms.sandbox, Runtime)]
 
     {
         "exit": (rooms.tree / "go").touch,
         "stop": process.stop,
         "silence": lambda: process.stop("silence"),
         "deadline": lambda: None,
-        "kill the supervisor": relay.parent().parent().kill,
+        "kill the supervisor": launcher.parent().kill,
+        "kill the launcher": launcher.kill,
         "kill bubblewrap": relay.parent().kill,
         "kill the relay": relay.kill,
     }[event]()
@@ -213,6 +217,7 @@ def test_a_command_that_cannot_run_has_not_started(rooms, argv, cause):
     wait_until(rooms.marker.exists)
 
 
+@pytest.mark.parametrize("make_rooms", ["bubblewrap"], indirect=True)
 def test_a_room_that_cannot_be_built_has_not_started(rooms):
     rooms.objects.rmdir()
 

@@ -48,7 +48,8 @@ def test_a_data_folder_beneath_a_toolchain_is_covered_except_for_named_tools(mak
     cli = program(rooms.tools / "cli/run", "echo cli")
     plant(rooms.tools / "other/file")
 
-    script = f"cat {operator_home}/.pyenv/version; {cli}; find {rooms.data} -type f; ! touch {rooms.data}/new"
+    find = f"find {rooms.data} -type f ! -path '*/room-kits/*'"
+    script = f"cat {operator_home}/.pyenv/version; {cli}; {find}; ! touch {rooms.data}/new"
 
     assert rooms.output(script, read_only=[cli.parent]).split() == ["visible", "cli", str(cli)]
 
@@ -97,18 +98,21 @@ def test_a_read_only_path_is_found_through_its_links(rooms, tmp_path, monkeypatc
 
 @pytest.mark.parametrize("writable", [True, False])
 def test_only_the_home_tmp_and_a_writable_tree_can_be_written(rooms, writable):
-    places = "/repo /home/agent /tmp / /etc /usr /run/objects /run/gateway /run/trident"
+    home, objects = rooms.sandbox.home(rooms.home), rooms.sandbox.objects(rooms.objects)
+    places = f". {home} /tmp / /etc /usr {objects} {rooms.gateway} /run/gateway /run/trident"
     script = f"for p in {places}; do touch $p/new && echo $p; done; ! test -w /proc/sys/kernel/core_pattern"
 
-    assert rooms.output(script, writable=writable).split() == ["/repo"] * writable + ["/home/agent", "/tmp"]
+    assert rooms.output(script, writable=writable).split() == ["."] * writable + [home, "/tmp"]
     assert (rooms.tree / "new").exists() == writable
 
 
 def test_the_command_is_an_ordinary_user_with_no_spare_descriptors_or_ignored_signals(rooms):
     plant(rooms.objects / "pack", "objects\n")
-    script = "pwd; id -un; cat /run/objects/pack; ls /proc/$$/fd; grep -E 'CapEff|SigBlk' /proc/self/status | cut -f2"
+    plant(rooms.tree / "here", "tree\n")
+    pack = f"{rooms.sandbox.objects(rooms.objects)}/pack"
+    script = f"cat here; id -un; cat {pack}; ls /proc/$$/fd; grep -E 'CapEff|SigBlk' /proc/self/status | cut -f2"
 
-    assert rooms.output(script).split() == ["/repo", "agent", "objects", "0", "1", "2", "0" * 16, "0" * 16]
+    assert rooms.output(script).split() == ["tree", "agent", "objects", "0", "1", "2", "0" * 16, "0" * 16]
     for name, code in (("INT", 130), ("QUIT", 131), ("PIPE", 141)):
         assert rooms.run(f"kill -{name} $$").ending().code == code
 
@@ -134,7 +138,9 @@ def test_mirror_settings_and_certificates_arrive_without_credentials(rooms, oper
     for name in ("CARGO_REGISTRIES_CORP_TOKEN", "UV_INDEX_CORP_PASSWORD", "NPM_CONFIG__AUTH"):
         monkeypatch.setenv(name, SECRET)
 
-    seen = rooms.output(f"env; cat /etc/pip.conf $NPM_CONFIG_GLOBALCONFIG {operator_home}/certs/*")
+    seen = rooms.output(
+        f"env; cat ${{PIP_CONFIG_FILE:-/etc/pip.conf}} $NPM_CONFIG_GLOBALCONFIG {operator_home}/certs/*"
+    )
 
     assert SECRET not in seen
     for setting in ("https://pip.test/simple", "@corp:registry=https://npm.test/", "go.test,direct", "the bundle"):
@@ -186,6 +192,14 @@ def test_the_hosts_toolchains_work(rooms, tool):
     process = rooms.run(TOOLCHAIN_JOBS[tool])
 
     assert process.ending().code == 0, process.output()
+
+
+def test_a_sign_in_is_writable_at_its_own_path_and_its_neighbours_are_unseen(rooms):
+    own, other = (plant(rooms.data / f"sign-ins/{name}/token") for name in ("own", "other"))
+
+    rooms.output(f"echo renewed >{own} && ! cat {other}", sign_in=own.parent)
+
+    assert own.read_text() == "renewed\n"
 
 
 def test_a_working_sandbox_has_no_problem(rooms):

@@ -26,6 +26,8 @@ ETC = [
     *("alternatives", "ld.so.cache", "localtime", "os-release", "protocols", "services", "mime.types", "fonts"),
     *("ssl/certs", "ssl/cert.pem", "ssl/openssl.cnf", "java", "java-*", "maven/m2.conf", "maven/logging", "python3.*"),
     *("pki/tls/certs", "pki/tls/cert.pem", "pki/ca-trust", "pki/java", "crypto-policies", "ca-certificates/extracted"),
+    # Chromium's launcher stops without this.
+    "chromium.d",
 ]
 GENERATED_ETC = {
     "passwd": f"agent:x:1000:1000:Agent:{ROOM_HOME}:/bin/bash\nnobody:x:65534:65534::/:/bin/false\n",

@@ -36,12 +36,14 @@ def members(mark: str, session: int | None, known: set[psutil.Process]) -> set[p
         found |= children
 
 
-def empty(mark: str, session: int | None, known: set[psutil.Process]) -> None:
+def empty(mark: str, scratch: str, session: int | None, known: set[psutil.Process]) -> None:
     while known := members(mark, session, known):
         for process in known:
             with suppress(psutil.Error):
                 process.kill()
         time.sleep(0.005)
+    with suppress(FileNotFoundError):  # Two may find at once that a room is lost.
+        remove(Path(scratch))
 
 
 def main(mark: str, tree: str, scratch: str, *argv: str) -> int:
@@ -52,7 +54,7 @@ def main(mark: str, tree: str, scratch: str, *argv: str) -> int:
     if info:
         # Held until the room is empty, for whoever finds that the supervisor has gone.
         fcntl.flock(info, fcntl.LOCK_EX)
-        Path("mark").write_text(mark)
+        Path("kept").write_text(f"{mark} {scratch}")
         if has_namespace:
             argv, passed = (argv[0], "--info-fd", str(info), *argv[1:]), [*passed, info]
     room = subprocess.Popen(argv, cwd=tree, pass_fds=passed, start_new_session=True)
@@ -66,8 +68,7 @@ def main(mark: str, tree: str, scratch: str, *argv: str) -> int:
             except subprocess.TimeoutExpired:
                 known = members(mark, room.pid, known)
     finally:
-        empty(mark, room.pid, known)
-        remove(Path(scratch))
+        empty(mark, scratch, room.pid, known)
     code = room.wait()
     return code if code >= 0 else 128 - code
 

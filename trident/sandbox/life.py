@@ -41,14 +41,15 @@ def empty_room(folder: Path, patience: float) -> bool:
                 if time.monotonic() > give_up:
                     return False
                 time.sleep(0.002)
-    if mark := read(str(folder / "mark")):
+    mark, _, scratch = read(str(folder / "kept")).partition(" ")
+    if scratch:
         # Its keeper knows more of its processes than the mark tells, and finishes first unless it was killed too.
         with (folder / "room").open("rb") as room:
             try:
                 fcntl.flock(room, fcntl.LOCK_SH | fcntl.LOCK_NB)
             except BlockingIOError:
                 return False
-        keeper.empty(mark, None, set())
+        keeper.empty(mark, scratch, None, set())
     return True
 
 

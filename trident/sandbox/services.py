@@ -141,6 +141,6 @@ def _recipe(service: Service, kind: Kind | None, port: int) -> tuple[str, str, d
         return start, ready, env | {"PGDATABASE": database, "DATABASE_URL": url}
     if kind == "redis":
         option = f" --requirepass {shlex.quote(service.password)}" if service.password else ""
-        login = f":{quote(service.password, safe='')}@" if service.password else ""
+        login = f"default:{quote(service.password, safe='')}@" if service.password else ""
         return START_REDIS + option, "", {"REDIS_URL": f"redis://{login}127.0.0.1:{port}/0"}
     return service.command, "", {}

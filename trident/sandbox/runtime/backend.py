@@ -12,7 +12,7 @@ from pathlib import Path
 from trident.sandbox import bubblewrap, keeper
 from trident.sandbox.diagnosis import trial
 from trident.sandbox.furniture import Furniture
-from trident.sandbox.room import SOCKET_NAME, Launch, Room
+from trident.sandbox.room import SOCKET_NAME, Launch, Room, RoomError
 from trident.sandbox.runtime import linux, macos
 from trident.sandbox.runtime.view import View
 from trident.sandbox.supervisor import INFO_FD
@@ -39,6 +39,9 @@ class Runtime:
 
     def wrap(self, room: Room) -> Launch:
         room.check()
+        # The runtime would pass over a missing folder in silence.
+        if missing := next((each for each in (room.tree, room.home, room.objects) if not each.is_dir()), None):
+            raise RoomError(f"Cannot show {missing} in the sandbox: it is not there.")
         furniture = _furniture(self.data, self.tools, self.on_a_mac, tuple(os.environ.items()))
         room.gateway.mkdir(mode=0o700, parents=True, exist_ok=True)
         mounts = furniture.mounts_for(room)
@@ -81,7 +84,7 @@ class Runtime:
         return Launch(argv, env, supervised_options=(f"ROOM_INFO_FD={INFO_FD}",))
 
     def problem(self) -> str | None:
-        if subprocess.call(["bash", "-c", "exit $((BASH_VERSINFO < 4))"]):
+        if self.on_a_mac and subprocess.call(["bash", "-c", "exit $((BASH_VERSINFO < 4))"]):
             return OLD_BASH
         return trial(self)
 

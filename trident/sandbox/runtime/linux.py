@@ -1,5 +1,6 @@
 """The runtime on Linux, where it builds a bubblewrap command."""
 
+from itertools import pairwise
 from pathlib import Path
 
 from trident.sandbox.bubblewrap import GENERATED_ETC, find_bwrap
@@ -32,4 +33,7 @@ def confine(mounts: Mounts, view: View, kit: Path, tools: Path) -> list[str]:
     links |= {Path("/etc", name): str(kit / name) for name in GENERATED_ETC}
     made = [word for link, target in links.items() for word in ("--symlink", target, str(link))]
     end = words.index("--")
-    return [*words[:end], *ISOLATION, *made, *words[end:]]
+    # It hides a folder beneath an empty one in memory, which it leaves writable.
+    covers = [folder for option, folder in pairwise([*words[:end], *ISOLATION]) if option == "--tmpfs"]
+    seals = [word for folder in covers if folder != "/tmp" for word in ("--remount-ro", folder)]
+    return [*words[:end], *ISOLATION, *made, *seals, *words[end:]]

@@ -44,10 +44,8 @@ def confine(room: Room, furniture: Furniture, view: View, tools: Path) -> list[s
     }
     words = confinement(tools, "darwin", policy)
     own = [room.port, *(server.port for server in room.servers if server.port)]
-    # These are reached without the gateway, so a read-only room, which may be reading an outsider's text, gets no mirror.
-    shared = [
-        each.port for each in furniture.forwards(room) if each.loopback and (room.writable or each in room.open_hosts)
-    ]
+    # These are reached without the gateway, so a read-only room, which may hold an outsider's text, gets none.
+    shared = [each.port for each in furniture.forwards(room) if each.loopback and room.writable]
     rules = [*RULES, *_ports("network-bind network-inbound", "local", own)]
     rules += _ports("network-outbound", "remote", [*own, *shared])
     # What comes before sets variables for the runtime's proxies. In a profile, the last rule that matches wins.
