@@ -85,7 +85,7 @@ def check_repository(request: HttpRequest, name: str) -> dict[str, Any]:
 
 def _connection(connection: Connection) -> dict[str, Any]:
     shown = {field: getattr(connection, field) for field in ("id", "kind", "login", "trouble", "last_delivery")}
-    return shown | {"url": connection.web_url, "webhook_url": hook_url(connection.key)}
+    return shown | {"url": connection.web_url, "api_url": connection.api_url, "webhook_url": hook_url(connection.key)}
 
 
 def _repository(repository: Repository) -> dict[str, Any]:

@@ -4,7 +4,6 @@ A path is relative to the repository, such as "pulls/3", unless it starts with a
 Every call may raise Unavailable or Rejected, and none may be made inside a transaction.
 """
 
-import base64
 from collections.abc import Iterator
 from typing import Any
 from urllib.parse import quote
@@ -89,20 +88,6 @@ class Client:
         """Whether this person can push. An unknown person cannot; an outage raises."""
         found = self.find(f"collaborators/{quote(login, safe='')}/permission") if login else None
         return bool(found) and found["permission"] in ("admin", "write")
-
-    def git_environment(self) -> dict[str, str]:
-        """For one git command on `repository.git_url`, run in the mirror. The token is in no argument or file."""
-        basic = base64.b64encode(f"x-access-token:{token_for(self.repository, self.transport)}".encode()).decode()
-        config = [
-            # An empty value drops what the operator's own settings would add.
-            (f"http.{self.repository.git_url}.extraheader", ""),
-            (f"http.{self.repository.git_url}.extraheader", f"Authorization: Basic {basic}"),
-            ("credential.helper", ""),
-        ]
-        environment = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "GIT_CONFIG_COUNT": str(len(config))}
-        for index, (key, value) in enumerate(config):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
-        return environment
 
 
 def _data(response: Response) -> Any:

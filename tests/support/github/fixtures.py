@@ -54,13 +54,17 @@ def connect_project(trident, github, source, forge=None, argus=None, *, by="app"
     if webhooks:
         github.webhooks.receiver = trident.url
         github.webhooks.hooks.append(Hook(connection["webhook_url"], secret, EVENTS, lambda each: each is repo))
-    builder, reviewers = trident.agent(forge), [trident.agent(vendor="a"), trident.agent(argus, vendor="b")]
-    crew = {"planner": builder, "builder": builder, "reviewers": reviewers, "checks": {"tests": "true"}}
-    body = {"repository": repo.full_name, "settings": crew | settings}
-    added = trident.post(f"/github/connections/{connection['id']}/projects", body, 201)
+    project = add_project(trident, connection["id"], repo.full_name, forge, argus, **settings)
     github.calls.clear()
     github.writes.clear()
-    return Connected(trident, github, repo, added["project"], connection["id"], installation)
+    return Connected(trident, github, repo, project, connection["id"], installation)
+
+
+def add_project(trident, connection, full_name, forge=None, argus=None, **settings):
+    builder, reviewers = trident.agent(forge), [trident.agent(vendor="a"), trident.agent(argus, vendor="b")]
+    crew = {"planner": builder, "builder": builder, "reviewers": reviewers, "checks": {"tests": "true"}}
+    body = {"repository": full_name, "settings": crew | settings}
+    return trident.post(f"/github/connections/{connection}/projects", body, 201)["project"]
 
 
 @pytest.fixture

@@ -1,5 +1,7 @@
 """Routes for repositories, their collaborators and hooks, and the list of issues that polling reads."""
 
+import base64
+
 from tests.support.github.routing import Refusal, route
 from tests.support.github.webhooks import Hook
 from tests.support.github.world import ROLES, next_id
@@ -45,6 +47,14 @@ def list_issues(call):
     ]
     found.sort(key=lambda item: (item[f"{query['sort']}_at"], item["number"]), reverse=query["direction"] == "desc")
     return call.page(found)
+
+
+@route("GET", "/repos/{owner}/{repo}/contents/{path}", needs="contents:read")
+def contents(call):
+    if call["path"] not in call.repo.git.files():
+        raise Refusal(404, "Not Found")
+    content = base64.b64encode(f"{call.repo.git.show(call['path'])}\n".encode()).decode()
+    return {"type": "file", "path": call["path"], "encoding": "base64", "content": content}
 
 
 @route("POST", "/repos/{owner}/{repo}/git/refs", needs="contents:write", role="write")
