@@ -14,10 +14,11 @@ TYPES = {"fix": "fix", "add": "feat", "revert": "revert", "document": "docs"}
 
 def subject_of(run: Run, plan: Plan) -> str:
     """An admin's pattern wins over the planner's wording."""
-    title = _line(plan.planned_version.content.title)
+    defused = run.project.remote.defused
+    title = defused(_line(plan.planned_version.content.title))
     if pattern := run.commands.commit_subject:
         return _line(pattern.replace("{run}", str(run.pk)).replace("{title}", title))
-    subject = _line(plan.content.commit_subject or "") or title
+    subject = defused(_line(plan.content.commit_subject or "")) or title
     if CONVENTIONAL.match(subject) or not _is_conventional(run):
         return subject
     first = subject.split()[0]
