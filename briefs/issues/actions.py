@@ -1,7 +1,5 @@
 """What is done to an issue's jobs. Nothing here calls GitHub."""
 
-import re
-
 from django.db import transaction
 
 from briefs.actions import create_brief, set_text, submit_brief
@@ -12,6 +10,7 @@ from briefs.models import Revision
 from trident.accounts.models import User
 from trident.agents.schemas import PlanResult
 from trident.errors import Conflict
+from trident.github.defusing import REFERENCES
 from trident.github.intake.actions import halt, require_may_ask, trident_itself
 from trident.github.models import Repository, Reread
 from trident.github.sync import reread
@@ -23,6 +22,7 @@ from trident.pipeline.contract import MAX_TITLE, Contract
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result, move
 from trident.pipeline.table import Outcome, Step
+from trident.projects.settings import Policy
 
 
 @transaction.atomic
@@ -70,9 +70,13 @@ def start_triage(issue: Issue, snapshot: Snapshot, *, outsider: bool, **read: ob
     announce(triage.pk, "submitted", actor=trident_itself().username)
 
 
-@transaction.atomic
 def adopt(issue: Issue, triage: Triage, proposal: Proposal) -> None:
     """The triage's block becomes the issue's brief, and its plan the run's, which then stands at the plan gate."""
+    _adopt(issue, triage, proposal, Policy.at(triage.project.mirror, triage.head))
+
+
+@transaction.atomic
+def _adopt(issue: Issue, triage: Triage, proposal: Proposal, policy: Policy) -> None:
     if _is_frozen(issue):
         return
     actor, contract = trident_itself(), _contract(issue, proposal)
@@ -85,8 +89,15 @@ def adopt(issue: Issue, triage: Triage, proposal: Proposal) -> None:
         withdraw(run)
         move(run, Result(Outcome.REVISED))
     attempt = triage.attempts.get(state=Attempt.State.DONE)
-    body = PlanResult.model_validate(proposal.model_dump() | {"contract": None}).model_dump(mode="json")
-    fields = {"outsider": run.outsider or triage.outsider, "issue": issue.number}
+    subject = _for_a_commit(proposal.commit_subject or "") or None
+    plan = PlanResult.model_validate(proposal.model_dump() | {"contract": None, "commit_subject": subject})
+    body = plan.model_dump(mode="json")
+    fields = {
+        "outsider": run.outsider or triage.outsider,
+        "issue": issue.number,
+        "policy": triage.head,
+        "policy_body": policy.model_dump(),
+    }
     move(run, Result(Outcome.PLANNED, [Plan(**run.evidence(attempt, triage.head), body=body)], fields))
     resume(actor, run)
     issue.set(brief=brief, run=run, adopted=triage, epochs=-1)
@@ -99,6 +110,10 @@ def _is_frozen(issue: Issue) -> bool:
 
 
 def _contract(issue: Issue, proposal: Proposal) -> Contract:
-    """The title goes into commit messages, where a # or an @ would close an issue or call a person."""
-    title = " ".join(re.sub(r"[#@]|\bGH-|https?://", " ", proposal.title, flags=re.I).split())[:MAX_TITLE]
-    return Contract(title=title or f"Issue {issue.number}", **proposal.contract.model_dump())
+    title = _for_a_commit(proposal.title) or f"Issue {issue.number}"
+    return Contract(title=title, **proposal.contract.model_dump())
+
+
+def _for_a_commit(words: str) -> str:
+    """In a commit's message, a reference would close an issue and an @ would call a person."""
+    return " ".join(REFERENCES.sub(" ", words).replace("@", " ").split())[:MAX_TITLE]

@@ -95,7 +95,7 @@ def _on_offer(issue: Issue, thread: Thread) -> tuple[PostedPlan, Decision]:
 
 def _approve(login: str, posted: PostedPlan, decision: Decision, message: str = "") -> None:
     if not posted.whole:
-        raise Conflict("The plan is too long to show here, so it is approved in Trident's queue.")
+        raise Conflict("A comment cannot show all of the plan, so it is approved in Trident's queue.")
     if decision.action != Action.APPROVE:
         decide(on_github(login), decision, Action.APPROVE, message)
 

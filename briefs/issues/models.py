@@ -126,7 +126,7 @@ class PostedPlan(models.Model):
     issue = models.ForeignKey(Issue, models.CASCADE, related_name="posted")
     ordinal = models.PositiveIntegerField()
     plan = models.ForeignKey(Plan, models.CASCADE, related_name="+")
-    # All of the plan fits in the comment.
+    # The comment shows all of the plan.
     whole = models.BooleanField()
     # Null until GitHub has confirmed the comment.
     comment = models.BigIntegerField(null=True)

@@ -5,9 +5,10 @@ import re
 from django.template.loader import render_to_string
 
 from briefs.issues.models import Issue, IssueIntake, PostedPlan
-from trident.github.defusing import BREAK, defuse
+from trident.github.defusing import BREAK
 from trident.github.intake.threads import Thread, body_of, created
 from trident.github.posts import MAX_LENGTH
+from trident.github.pulls.wording import published
 from trident.jobs.orders import digest
 from trident.pipeline.models import Plan
 
@@ -20,21 +21,26 @@ HIDING = re.compile(r"\](?=[(:\[])|\\(?=[a-zA-Z])|^(?=[`~]{3})")
 def say(issue: Issue, thread: Thread, key: str, template: str, **facts: object) -> None:
     """Once. A comment that someone deletes is not put back."""
     if key not in issue.said:
-        thread.say(key, _render(template, facts))
+        thread.say(key, _render(thread, template, facts))
         issue.set(said=[*issue.said, key])
 
 
 def show_plan(issue: Issue, thread: Thread, intake: IssueIntake, plan: Plan, *, undecided: bool) -> None:
     """While it is undecided, a plan whose comment was tampered with is posted afresh, under the next number."""
-    facts = {"plan": plan.content.model_dump(), "contract": plan.planned_version.content.model_dump()}
+    facts: dict[str, object] = {
+        "plan": plan.content.model_dump(),
+        "contract": plan.planned_version.content.model_dump(),
+    }
     posted = issue.posted.last()
     if not posted or posted.plan_id != plan.pk or (undecided and posted.comment and not is_intact(posted, thread)):
-        whole = len(_render("plan", facts | {"whole": True})) < MAX_LENGTH - FRAME
+        fits = len(_render(thread, "plan", facts | {"whole": True})) < MAX_LENGTH - FRAME
+        # An amendment can also change the repository's documents, which only its card shows.
+        whole = fits and not plan.body.get("amendment")
         posted = issue.posted.create(ordinal=posted.ordinal + 1 if posted else 1, plan=plan, whole=whole)
     if posted.comment:
         return
     frame = {"ordinal": posted.ordinal, "whole": posted.whole, "undecided": undecided, "label": intake.ready_label}
-    comment = thread.say(f"plan-{posted.ordinal}", _render("plan", facts | frame))
+    comment = thread.say(f"plan-{posted.ordinal}", _render(thread, "plan", facts | frame))
     posted.comment, posted.at = comment["id"], created(comment)
     # A comment that was found again after a crash may have been edited since.
     posted.comment_digest = digest(body_of(comment)) if comment["updated_at"] == comment["created_at"] else ""
@@ -49,17 +55,19 @@ def is_intact(posted: PostedPlan, thread: Thread) -> bool:
     )
 
 
-def _render(template: str, facts: dict[str, object]) -> str:
-    return render_to_string(f"issues/posts/{template}.md", {name: _inert(value) for name, value in facts.items()})
+def _render(thread: Thread, template: str, facts: dict[str, object]) -> str:
+    return render_to_string(
+        f"issues/posts/{template}.md", {name: _inert(thread, value) for name, value in facts.items()}
+    )
 
 
-def _inert(value: object) -> object:
+def _inert(thread: Thread, value: object) -> object:
     """Every text becomes one line that shows all its words, and that mentions, links and commands nothing."""
     match value:
         case str():
-            return HIDING.sub(rf"\g<0>{BREAK}", defuse(" ".join(value.split())))
+            return HIDING.sub(rf"\g<0>{BREAK}", published(thread.client, " ".join(value.split())))
         case list() | tuple():
-            return [_inert(each) for each in value]
+            return [_inert(thread, each) for each in value]
         case dict():
-            return {name: _inert(each) for name, each in value.items()}
+            return {name: _inert(thread, each) for name, each in value.items()}
     return value

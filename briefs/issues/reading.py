@@ -4,9 +4,9 @@ from briefs.issues.actions import adopt, require_triage, start_triage
 from briefs.issues.approvals import hear_comments, hear_label
 from briefs.issues.models import Issue, IssueIntake, Triage
 from briefs.issues.snapshots import Snapshot, has_replies, last_comment, neighbours_of, text_digest
-from briefs.issues.standing import is_out_of_rounds, show
+from briefs.issues.standing import is_out_of_rounds, is_stopped, show
 from trident.github.client import Client
-from trident.github.intake.actions import go_on, halt, stopped_by_a_person
+from trident.github.intake.actions import go_on, halt
 from trident.github.intake.threads import Thread, created
 from trident.github.models import Reread
 from trident.github.sync import reread
@@ -76,9 +76,7 @@ def _bring_forward(issue: Issue, thread: Thread, intake: IssueIntake) -> None:
     hear_comments(issue, thread, intake)
     hear_label(issue, thread, intake)
     triage = issue.triage
-    if issue.approval or (triage and triage.state == Job.State.ACTIVE):
-        return
-    if not issue.asked_by and (stopped_by_a_person(triage) or stopped_by_a_person(issue.run)):
+    if issue.approval or is_stopped(issue) or (triage and triage.state == Job.State.ACTIVE):
         return
     if triage and triage.state == Job.State.FINISHED and triage.step == Triage.QUESTION:
         issue.set(due=True, asked_by=triage.decisions.values_list("decided_by", flat=True).last())

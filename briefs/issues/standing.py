@@ -10,7 +10,7 @@ from trident.github.intake.labels import add_label, remove_label
 from trident.github.intake.threads import Thread
 from trident.jobs.models import Action, Decision, Job
 from trident.pipeline.models import Run
-from trident.pipeline.table import AFTER_THE_PLAN, Step
+from trident.pipeline.table import AFTER_THE_PLAN
 
 State = Issue.State
 # Triages in a row with no maintainer asking or answering. It ends an exchange with a program that always replies.
@@ -29,6 +29,13 @@ def is_out_of_rounds(issue: Issue) -> bool:
     return issue.rounds >= MAX_ROUNDS and not issue.asked_by
 
 
+def is_stopped(issue: Issue) -> bool:
+    """A person has stopped its work, and no maintainer has asked for a triage since."""
+    if issue.asked_by or not issue.triage:
+        return False
+    return any(stopped_by_a_person(job, since=issue.triage.created) for job in (issue.triage, issue.run))
+
+
 def state_of(issue: Issue, thread: Thread | None, intake: IssueIntake) -> State:
     run, triage = issue.run, issue.triage
     if run and run.merge_commit:
@@ -41,7 +48,7 @@ def state_of(issue: Issue, thread: Thread | None, intake: IssueIntake) -> State:
         return _state_of_run(run)
     if triage and triage.state == Job.State.ACTIVE:
         return _waiting_for_people(triage) or State.TRIAGING
-    if not intake.is_on or (not issue.asked_by and (stopped_by_a_person(triage) or stopped_by_a_person(run))):
+    if not intake.is_on or is_stopped(issue):
         return State.STOPPED
     if issue.due:
         return State.PARKED if is_out_of_rounds(issue) else State.WAITING
@@ -54,8 +61,9 @@ def _state_of_run(run: Run) -> State:
         return State.STOPPED
     if run.step in AFTER_THE_PLAN:
         return State.IN_PROGRESS
-    if run.step == Step.PLAN_GATE and run.decisions.filter(turn=run.turn, kind=Decision.Kind.PLAN).exists():
-        return State.PARKED if run.status == "parked" else State.PLANNED
+    last = run.decisions.filter(turn=run.turn).exclude(state=Decision.State.WITHDRAWN).last()
+    if last and last.kind == Decision.Kind.PLAN:
+        return State.PARKED if last.state == Decision.State.PARKED else State.PLANNED
     return _waiting_for_people(run) or State.TRIAGING
 
 

@@ -1,6 +1,7 @@
 """Turning an intake on, and starting and stopping its jobs."""
 
 from collections.abc import Mapping
+from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -81,7 +82,8 @@ def go_on(job: Job | None) -> None:
         job.refresh_from_db()
 
 
-def stopped_by_a_person(job: Job | None) -> bool:
+def stopped_by_a_person(job: Job | None, since: datetime | None = None) -> bool:
     if not job or job.state != Job.State.STOPPED:
         return False
-    return job.events.filter(kind="stopped").values_list("actor", flat=True).last() != trident_itself().username
+    stopped = job.events.filter(kind="stopped").latest("pk")
+    return stopped.actor != trident_itself().username and stopped.at >= (since or job.created)
