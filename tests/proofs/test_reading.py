@@ -1,0 +1,71 @@
+"""Names, paths and outputs."""
+
+import os
+import subprocess
+
+import pytest
+
+from trident.proofs import command
+from trident.proofs.paths import is_test
+from trident.proofs.verdict import Side, judge
+
+HOSTILE = """a 'b' "c" $(touch made) `touch made`; touch made * \\ $HOME"""
+
+
+def tried(test_one, test, folder):
+    env = {"PATH": os.environ["PATH"], **command.environment(test_one, test)}
+    script = ["bash", "-e", "-o", "pipefail", "-c", command.TRIES]
+    return subprocess.run(script, env=env, cwd=folder, capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    "test_one",
+    [
+        "printf [%s] {test}",
+        "printf [%s] '{test}'",
+        'printf [%s] "{test}"',
+        "printf [%s]\n",
+        "sh -c 'printf [%s] {test}'",
+        'bash -ec "printf [%s] {test}"',
+        "sh -c 'printf [%s] \"{test}\"'",
+        "sh -c \"printf [%s] '{test}'\"",
+    ],
+)
+def test_a_name_is_one_argument_however_the_command_quotes_it(test_one, tmp_path):
+    assert tried(test_one, HOSTILE, tmp_path).stdout == f"[{HOSTILE}]"
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_test_that_changes_its_mind_is_flaky(tmp_path):
+    done = tried("echo >> {test}; test $(wc -l < {test}) != 3", "tries", tmp_path)
+    assert done.returncode == command.FLAKY
+    assert "Try 3" in done.stdout
+
+
+def test_paths_of_tests():
+    tests = "tests/a.py a/test_b.py a/tests.py b_test.go a.spec.ts a/__tests__/b.js conftest.py src/test/A.java"
+    product = "latest.py contest/a.py src/testing.py attests/a.go docs/spec.md specs/api.md spec/openapi.yaml"
+    assert [path for path in f"{tests} {product}".split() if is_test(path)] == tests.split()
+
+
+RED = Side(1, "FAILED t.py::a - assert 0\n1 failed in 0.01s")
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "reason"),
+    [
+        (Side(1, "boom"), Side(0, "fine"), ""),
+        (Side(0, "fine"), Side(0, "fine"), "passes without"),
+        (Side(137, ""), Side(0, "fine"), "could not be run"),
+        (Side(124, ""), Side(0, "fine"), "timed out"),
+        (Side(1, "no network", of_setup=True), Side(0, "fine"), "could not be run"),
+        (RED, Side(0, "1 skipped in 0.01s\n1 passed in 0.01s"), "is skipped"),
+        (RED, Side(0, "1 failed in 0.01s\n1 passed in 0.01s"), "fails"),
+        (Side(1, "1 passed in 0.01s\nCoverage is too low"), Side(0, "1 passed in 0.01s"), "could not be run"),
+        (Side(5, "no tests ran in 0.01s"), Side(0, "1 passed in 0.01s"), "not found"),
+    ],
+)
+def test_the_status_decides_only_where_the_runner_does_not_say_more(before, after, reason):
+    given = judge("t.py", before, after).reason
+    assert reason in given
+    assert bool(given) == bool(reason)
