@@ -1,6 +1,7 @@
 """A run against the remote's two branches: the target, and its own."""
 
 import secrets
+from itertools import takewhile
 from typing import Any
 
 from django.utils.text import slugify
@@ -49,10 +50,22 @@ def catch_up(run: Run) -> None:
 def reverted(run: Run, commit: str) -> Result:
     """The run's work is the reverse of `commit`."""
     mirror = run.project.mirror
-    merge = mirror.replay(commit, mirror.commit(f"{commit}~^{{tree}}", [commit], "Revert", scratch=True), run.start)
-    head = mirror.commit(merge.tree, [run.start], f"{run.title}\n")
+    before = f"{commit}~{_commits_added(run.reverts) if run.reverts else 1}^{{tree}}"
+    merge = mirror.replay(commit, mirror.commit(before, [commit], "Revert", scratch=True), run.start)
+    head = mirror.commit(merge.tree, [run.start], run.project.remote.defused(f"{run.title}\n"))
     mirror.keep(f"refs/merges/{head}", head)
     return _merged({"head": head, "conflicts": merge.conflicts})
+
+
+def _commits_added(merged: Run) -> int:
+    """One, unless the remote rebased the branch, which keeps each commit's subject and the time of its writing."""
+    mirror, head = merged.project.mirror, merged.pull.get("head")
+    if not head or not mirror.resolve(f"{head}^{{commit}}"):
+        return 1
+    log = ("log", "--format=%at %s")
+    own = set(mirror.run(*log, "--no-merges", f"{merged.start}..{head}").stdout.splitlines())
+    on_target = mirror.run(*log, "--first-parent", f"{merged.start}..{merged.merge_commit}").stdout.splitlines()
+    return max(len(list(takewhile(own.__contains__, on_target))), 1)
 
 
 def _look_and_name(run: Run) -> tuple[str, str]:

@@ -68,7 +68,7 @@ def _follow(run: Run) -> None:
         return
     if run.merge_commit:
         if run.state == Job.State.STOPPED:
-            move(run, landed(run))
+            _end_unverified(run)
         return
     if result := _news(run):
         with transaction.atomic():
@@ -82,6 +82,14 @@ def _follow(run: Run) -> None:
             withdraw(run)
     if run.pull["state"] == State.OPEN:
         run.project.remote.report(offer_of(run))
+
+
+def _end_unverified(run: Run) -> None:
+    """A stop cannot undo a merge."""
+    if run.candidate != run.merge_commit:
+        with change(run, "verified", **noted(run, "The run was stopped before the merged commit had been checked.")):
+            pass
+    move(run, landed(run))
 
 
 def _news(run: Run) -> Result | None:

@@ -69,6 +69,9 @@ class PlainGit:
     def delete(self, branch: str, *, expected: str) -> None:
         self._push("", branch, expected)
 
+    def defused(self, text: str) -> str:
+        return text
+
     def propose(self, offer: Offer) -> Pull | None:
         return None
 

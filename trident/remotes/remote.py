@@ -50,6 +50,9 @@ class Remote(Protocol):
 
     def delete(self, branch: str, *, expected: str) -> None: ...
 
+    def defused(self, text: str) -> str:
+        """For a commit's message: reads the same, but mentions nobody and closes no issue there."""
+
     def propose(self, offer: Offer) -> Pull | None:
         """Have an open pull request for the pushed branch that shows the run's evidence, unless it has been merged."""
 

@@ -5,6 +5,13 @@ from dataclasses import dataclass, field
 from tests.support.github.checks import Ci
 from tests.support.github.routing import Refusal, route
 
+QUEUE = {
+    "merge_method": "SQUASH",
+    "check_response_timeout_minutes": 60,
+    "max_entries_to_build": 5,
+    "max_entries_to_merge": 5,
+}
+
 
 @dataclass
 class Rules:
@@ -49,6 +56,6 @@ def list_rules(call):
     parameters = {
         "pull_request": {"allowed_merge_methods": rules.methods, "required_approving_review_count": rules.reviews},
         "required_status_checks": checks | {"strict_required_status_checks_policy": rules.strict},
-        **({"merge_queue": {"merge_method": "SQUASH"}} if rules.queue else {}),
+        **({"merge_queue": QUEUE} if rules.queue else {}),
     }
     return call.page({"type": kind, "parameters": its} for kind, its in parameters.items())

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
+from trident.github.defusing import defuse
 from trident.github.errors import Rejected
 from trident.github.posts import post_once
 from trident.github.pulls import evidence, merging, reading
@@ -20,6 +21,9 @@ class GitHub(SignedGit):
     @property
     def has_pull_requests(self) -> bool:
         return True
+
+    def defused(self, text: str) -> str:
+        return defuse(text)
 
     def propose(self, offer: Offer) -> Pull:
         run, found = _run(offer), reading.find(self.client, offer)

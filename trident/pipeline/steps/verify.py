@@ -1,9 +1,8 @@
 """After the remote has made the merge commit: is its tree the one that was checked?"""
 
-from contextlib import suppress
-
 from django.db import transaction
 
+from trident.jobs.models import Job
 from trident.jobs.state import change
 from trident.jobs.waiting import NotYet, Stuck, ask_for_help
 from trident.jobs.work import LOG_EXCERPT, obtain_together
@@ -17,7 +16,7 @@ from trident.pipeline.receipt import record_of
 from trident.pipeline.table import Outcome, Step
 from trident.projects.actions import note_tip
 from trident.remotes.pulls import Pull, State
-from trident.remotes.remote import RemoteError
+from trident.remotes.remote import Busy, RemoteError
 
 
 def merged_there(run: Run, pull: Pull) -> Result:
@@ -62,8 +61,12 @@ def landed(run: Run) -> Result:
     """Deletes the branch, and freezes the receipt."""
     pull, commit = pull_of(run), run.merge_commit or run.candidate
     if tip := pull.head if pull else run.pushed:
-        with suppress(RemoteError):  # Someone has moved the branch or is using it, so it stays.
+        try:
             run.project.remote.delete(run.branch, expected=tip)
+        except RemoteError as error:
+            # If someone has moved the branch or is using it, it stays. An outage is waited out where that is safe.
+            if isinstance(error, Busy) and run.step == Step.VERIFY and run.state == Job.State.ACTIVE:
+                raise
     record = record_of(run) | {"state": Step.MERGED, "merge_commit": commit} | ({"target": pull.target} if pull else {})
     return Result(Outcome.LANDED, [Receipt(run=run, body=record), *debts_of(run)], {"merge_commit": commit})
 
