@@ -33,7 +33,7 @@ def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
         else:
             title = f"The key of {agent.name} was refused" if agent.is_ready else f"{agent.name} has no API key"
             cure = "An admin enters a key in Settings."
-        summary = f"{title}. Its runs wait, and go on by themselves once that is put right. {cure}"
+        summary = f"{title}. {cure}"
         raise Obstructed(_key(agent, "access"), title, _stuck(summary, refusals[-1].detail if refusals else ""))
 
 

@@ -78,15 +78,15 @@ def _address(agent: Agent) -> tuple[str, str, str]:
 def _choose_access(agent: Agent, access: str, api_key: str, *, moved: bool) -> None:
     if not (api_key.isascii() and api_key.isprintable()):
         raise ValidationError({"api_key": "The key holds a line break or another character that no API key has."})
-    if agent.sealed_key and not api_key and moved:
-        raise ValidationError({"api_key": "Enter the key again: a stored key is never sent to a new address."})
     agent.access = access or (Agent.Access.KEY if api_key else agent.access)
     if agent.subscribes:
         require_subscription(agent.kind, agent.base_url)
         if api_key:
             raise ValidationError({"api_key": "Choose either a key or a subscription."})
-    if api_key:
-        agent.sealed_key = seal(api_key)
+    elif agent.sealed_key and not api_key and moved:
+        raise ValidationError({"api_key": "Enter the key again: a stored key is never sent to a new address."})
+    if api_key or moved:
+        agent.sealed_key = api_key and seal(api_key)
 
 
 def key_in_environment(actor: User, kind: str) -> str:
