@@ -58,7 +58,9 @@ class Entry:
 
     @property
     def look(self) -> tuple[str, str]:
-        return LOOKS[self.outcome]
+        icon, tone = LOOKS[self.outcome]
+        # One side of a proof is no verdict: without the change, the test is meant to fail.
+        return icon, "grey" if self.attempt.role == Attempt.PROOF and self.attempt.ended else tone
 
 
 @dataclass

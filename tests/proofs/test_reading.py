@@ -13,8 +13,8 @@ HOSTILE = """a 'b' "c" $(touch made) `touch made`; touch made * \\ $HOME"""
 
 
 def tried(test_one, test, folder):
-    env = {"PATH": os.environ["PATH"], **command.environment(test_one, test)}
-    script = ["bash", "-e", "-o", "pipefail", "-c", command.TRIES]
+    env = {"PATH": os.environ["PATH"], command.VARIABLE: test}
+    script = ["bash", "-e", "-o", "pipefail", "-c", command.script(test_one)]
     return subprocess.run(script, env=env, cwd=folder, capture_output=True, text=True)
 
 
@@ -60,6 +60,8 @@ RED = Side(1, "FAILED t.py::a - assert 0\n1 failed in 0.01s")
         (Side(124, ""), Side(0, "fine"), "timed out"),
         (Side(1, "no network", of_setup=True), Side(0, "fine"), "could not be run"),
         (RED, Side(0, "1 skipped in 0.01s\n1 passed in 0.01s"), "is skipped"),
+        (Side(1, "boom"), Side(0, "3 files built in 0.2s"), ""),
+        (Side(1, "FAILED t.py::a\n1 failed, 1 passed in 0.01s"), Side(0, "1 passed, 1 skipped in 0.1s"), "is skipped"),
         (RED, Side(0, "1 failed in 0.01s\n1 passed in 0.01s"), "fails"),
         (Side(1, "1 passed in 0.01s\nCoverage is too low"), Side(0, "1 passed in 0.01s"), "could not be run"),
         (Side(5, "no tests ran in 0.01s"), Side(0, "1 passed in 0.01s"), "not found"),

@@ -4,8 +4,7 @@ from typing import Any
 
 from trident.jobs.models import Attempt, Decision
 from trident.pipeline.checks import SECOND_TRY
-from trident.pipeline.models import Run
-from trident.pipeline.models.checks import ProofResult
+from trident.pipeline.models import ProofResult, Run
 from trident.proofs.paths import is_docs
 
 Status = ProofResult.Status

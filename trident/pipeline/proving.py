@@ -8,8 +8,7 @@ from trident.agents.schemas import BuildResult
 from trident.jobs.models import Attempt, Checkout
 from trident.jobs.orders import Bench, CommandOrder, Setup, digest
 from trident.jobs.work import SetupFailed, Work
-from trident.pipeline.models import Run
-from trident.pipeline.models.checks import ProofResult
+from trident.pipeline.models import ProofResult, Run
 from trident.pipeline.proofs import untested
 from trident.pipeline.table import Step
 from trident.proofs import command
@@ -78,8 +77,8 @@ class Proving:
                 f"proof:{mark}:{digest(test)}",
                 Attempt.PROOF,
                 f"{test[:170]} {label}",
-                command.TRIES,
-                env=command.environment(commands.test_one or "", test),
+                command.script(commands.test_one or ""),
+                env={command.VARIABLE: test},
             )
             for test in self._tests
         ]

@@ -13,9 +13,9 @@ TIMED_OUT, FLAKY = 124, 199
 
 # A test that tosses a coin must not pass for a proof, so it is run three times, and up to eight while that is quick.
 # A slow one is run twice. Only the first output is shown, unless a later try ends differently.
-TRIES = f"""\
+_TRIES = f"""\
 exec 2>&1
-once() {{ timeout --kill-after=5 {SECONDS_FOR_A_TRY} bash -e -o pipefail -c "$TRIDENT_TEST_ONE"; }}
+once() {{ timeout --kill-after=5 {SECONDS_FOR_A_TRY} bash -e -o pipefail -c "$command"; }}
 first=0; once || first=$?
 [ $first != {TIMED_OUT} ] || exit $first
 for try in 2 3 4 5 6 7 8; do
@@ -32,10 +32,14 @@ exit $first
 _QUOTED = re.compile(r"""(?P<shell>\b(?:ba|da|z)?sh +-\w*c +|\beval +)?(?P<text>'[^']*'|"(?:\\.|[^"\\])*")|\{test}""")
 
 
-def environment(test_one: str, test: str) -> dict[str, str]:
-    """What `TRIES` needs. Without a placeholder, the name is the command's last argument."""
-    command = test_one if PLACEHOLDER in test_one or VARIABLE in test_one else f"{test_one.rstrip()} {PLACEHOLDER}"
-    return {"TRIDENT_TEST_ONE": _QUOTED.sub(_with_variable, command), VARIABLE: test}
+def script(test_one: str) -> str:
+    return f"command={shlex.quote(one_try(test_one))}\n{_TRIES}"
+
+
+def one_try(test_one: str) -> str:
+    """Without a placeholder, the name is the command's last argument."""
+    command = test_one if PLACEHOLDER in test_one else f"{test_one.rstrip()} {PLACEHOLDER}"
+    return _QUOTED.sub(_with_variable, command)
 
 
 def is_a_name(test: str) -> bool:

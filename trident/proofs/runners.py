@@ -29,7 +29,7 @@ RED_TEST = re.compile(
 NOT_BUILT = re.compile(r"^FAIL\s.*\[(build|setup) failed\]$|^error: could not compile ", re.MULTILINE)
 CRASHED = re.compile(r"Test suite failed to run|Failed Suites|^FAIL\t|^error: test failed", re.MULTILINE)
 MISSING = re.compile(
-    r"ModuleNotFoundError|ImportError|NameError|FileNotFoundError|AttributeError: (?!'NoneType').*attribute"
+    r"ModuleNotFoundError|ImportError|NameError|FileNotFoundError|AttributeError: (?!'NoneType').{0,200}attribute"
     r"|unexpected keyword argument|positional arguments? but \d+ (was|were) given"
     r"|Cannot find (module|package)|Failed to (load url|resolve import)|does not provide an export|ReferenceError"
     r"|is not a (function|constructor)|error TS(2304|2305|2307|2339|2353|2554|2724)"
@@ -39,7 +39,7 @@ MISSING = re.compile(
     r"|cannot find symbol|[Nn]o such file|ENOENT|: (command )?not found"
 )
 ASSERTION = re.compile(
-    r"^(E +|\s*)AssertionError|^E +(assert|Failed:) |^\s+expect\(.*\)\.|^ *--- FAIL|panicked at", re.MULTILINE
+    r"^E? *AssertionError|^E +(assert|Failed:) |^ +expect\(.*\)\.|^ *--- FAIL|panicked at", re.MULTILINE
 )
 
 
@@ -69,7 +69,7 @@ def read(output: str) -> Report:
         passed=passed,
         failed=failed,
         skipped=skipped,
-        red=frozenset("".join(groups) for groups in RED_TEST.findall(output)),
+        red=frozenset("".join(groups) for groups in RED_TEST.findall(output) if found),
         not_built=bool(NOT_BUILT.search(output)),
         crashed=bool(CRASHED.search(output)),
         only_missing=bool(MISSING.search(output)) and not ASSERTION.search(output),
@@ -87,7 +87,9 @@ def _summaries(pattern: str) -> Reader:
     return reader
 
 
-_pytest_summary = _summaries(r"^=* ?(no tests ran|\d+ [a-z ]+(, \d+ [a-z ]+)*) in [\d.]+ ?s(econds)?\b.*$")
+_pytest_summary = _summaries(
+    r"^=* ?(no tests ran|\d+ (x?passed|x?failed|skipped|deselected|errors?)(, \d+ [a-z ]+)*) in [\d.]+s\b.*$"
+)
 
 
 def _pytest(output: str) -> Counter[str] | None:
@@ -99,7 +101,7 @@ def _pytest(output: str) -> Counter[str] | None:
 
 
 def _unittest(output: str) -> Counter[str] | None:
-    runs = re.findall(r"^Ran (\d{1,9}) tests? in .*\n+(?:OK|FAILED|NO TESTS RAN)(.*)", output, re.MULTILINE)
+    runs = re.findall(r"^Ran (\d{1,9}) tests? in .*\n+(?:OK|FAILED|NO TESTS RAN)(.{0,200})", output, re.MULTILINE)
     counts = Counter[str]()
     for ran, rest in runs:
         others = {word: int(number) for word, number in re.findall(r"(\w+)[ a-z]*=(\d{1,9})", rest)}
@@ -123,7 +125,7 @@ def _go(output: str) -> Counter[str] | None:
 READERS: tuple[Reader, ...] = (
     _pytest,
     _unittest,
-    _summaries(r"^Tests: +.*\d+ total$|^No tests found"),  # Jest
+    _summaries(r"^Tests: .*\d total$|^No tests found"),  # Jest
     _summaries(r"^ +Tests  (no tests|\d.*\(\d+\))$|^No test files found"),  # Vitest
     _node,
     _go,

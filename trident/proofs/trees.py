@@ -11,14 +11,19 @@ from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment
 
 from trident.proofs import rust
-from trident.proofs.paths import is_docs, is_test
+from trident.proofs.paths import is_test
 from trident.vcs.git import text
 from trident.vcs.mirror import EMAIL, NAME, ROLES, Mirror
 
 # Larger files are not read for their comments.
 MAX_SOURCE = 300_000
 CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|sh|php|java|kt|c|cc|cpp|h)\Z")
-_LOADS = re.compile(r"\b(import\w*|__import__|from|require\w*|include\w*|source|exec|run_path|path)\b|^\s*\. ")
+_LOADS = re.compile(
+    r"""^\s*((from \S+ )?import|source|\.) |\b(from|require\w*) ['"]|#\[path|sys\.path"""
+    r"|\b(require|import|import_module|__import__|exec|run_path|include\w*!?) ?\("
+)
+# These load tests as a matter of course.
+_TOOLING = re.compile(r"\.conf(ig)?\.\w+\Z|(\A|/)(noxfile|setup)\.py\Z")
 # With fixed dates, the same trees always give the same commits.
 _WHO_AND_WHEN = {
     f"GIT_{role}_{fact}": value
@@ -132,21 +137,26 @@ def _rust_with_new_tests(files: list[File]) -> list[tuple[File, str]]:
 
 def _borrowing(product: Collection[File], tests: Collection[File]) -> str:
     """Product code that begins to load a test file has put the fix where nobody looks for one."""
-    for file in product:
-        if file.new is None or is_docs(file.path) or re.search(r"\bconf(ig)?\b|noxfile|setup\.py", file.path):
+    names = {test.path: _names_in_an_import(test.path) for test in tests if test.new and is_test(test.path)}
+    for file in product if names else ():
+        if file.new is None or len(file.new) > MAX_SOURCE or _TOOLING.search(file.path):
             continue
         source = file.new
         if file.path.endswith(".rs"):
             source = "".join(item.text for item in rust.items(source) if not item.is_test)
-        added = set(_code(file.path, source)) - set(_code(file.path, file.old or "")) if tests else set()
-        words = set(re.findall(r"\w+", " ".join(line for line in added if _LOADS.search(line))))
-        for test in tests:
-            place = PurePosixPath(test.path)
-            folders = [] if is_test(place.name) else [part for part in place.parts[:-1] if is_test(f"{part}/")][:1]
-            name = set(re.findall(r"\w+", " ".join([*folders, _module(test.path)])))
-            if test.new is not None and is_test(test.path) and name <= words:
-                return f"{file.path} now loads {test.path}, so part of the product is hidden among the tests."
+        added = set(_code(file.path, source)) - set(_code(file.path, file.old or ""))
+        loads = "\n".join(line for line in added if _LOADS.search(line))
+        for path, words in names.items():
+            if all(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", loads) for word in words):
+                return f"{file.path} now loads {path}, so part of the product is hidden among the tests."
     return ""
+
+
+def _names_in_an_import(path: str) -> list[str]:
+    """The module's name, and its folder's where only that makes it a test."""
+    place = PurePosixPath(path)
+    folders = [] if is_test(place.name) else [part for part in place.parts[:-1] if is_test(f"{part}/")]
+    return [*folders[:1], _module(path)]
 
 
 def _tree(mirror: Mirror, start: str, entries: dict[bytes, tuple[bytes, bytes]]) -> str:
