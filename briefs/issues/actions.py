@@ -28,7 +28,7 @@ from trident.projects.settings import Policy
 @transaction.atomic
 def request_triage(actor: User, repository: Repository, number: int) -> None:
     require_may_ask(actor, IssueIntake.of(repository), number)
-    issue, _ = repository.issues.select_for_update().get_or_create(number=number)
+    issue, _ = Issue.objects.select_for_update().get_or_create(repository=repository, number=number)
     if issue.run and issue.run.state == Job.State.FINISHED:
         issue.set(run=None, brief=None, adopted=None)
     if issue.approval:
