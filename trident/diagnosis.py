@@ -13,11 +13,13 @@ from cryptography.fernet import InvalidToken
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
 
+from trident.agents.install import InstallError, require_node, unseen_version
 from trident.agents.kinds import KINDS, Task
 from trident.agents.schemas import BuildResult
 from trident.boot import update_database
 from trident.jobs.launch import sandbox
 from trident.projects.models import Agent
+from trident.roster.standing import Standing
 from trident.sandbox.gateway import Grant, serving
 from trident.sandbox.process import Process
 from trident.sandbox.room import RELAY_PORT, Room, RoomError, model_url
@@ -49,6 +51,8 @@ def examine() -> Iterator[tuple[str, Finding]]:
         yield "agents", Finding("warning", "None is set up. Run `trident agent install`, then add one in Settings.")
     for agent in agents:
         yield f"agent {agent.label}", _agent(agent)
+        if not _is_command(agent) and (finding := _cli(agent)):
+            yield f"agent {agent.label}", finding
 
 
 def _git() -> Finding:
@@ -88,10 +92,21 @@ def _database() -> Finding:
     return Finding("ok", f"SQLite {sqlite3.sqlite_version} is sound, writable and up to date.")
 
 
+def _cli(agent: Agent) -> Finding | None:
+    try:
+        require_node(agent.kind)
+        warning = unseen_version(agent.kind, Path(agent.command[0]))
+    except InstallError as error:
+        return Finding("failure", str(error))
+    return Finding("warning", warning) if warning else None
+
+
 def _agent(agent: Agent) -> Finding:
     """A vendor's CLI makes one small model call. A command agent is only started, with no request to act on."""
+    sign_in = f"Run `trident agent login {agent.name}`."
     if not agent.is_ready:
-        return Finding("failure", "It has no API key. Enter one in Settings.")
+        cause = f"It is signed out. {sign_in}" if agent.subscribes else "It has no API key. Enter one in Settings."
+        return Finding("failure", cause)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         try:
             process = _try(agent, Path(scratch))
@@ -106,9 +121,11 @@ def _agent(agent: Agent) -> Finding:
     if _is_command(agent):
         return Finding("ok", "It starts in the room.")
     reply = KINDS[agent.kind].read(-1 if ending.code is None else ending.code, output.stdout, output.stderr)
+    if reply.fault and reply.fault.kind == "auth" and agent.subscribes:
+        return Finding("failure", f"{reply.fault.message} {sign_in}")
     if reply.fault:
         return Finding("failure", f"{reply.fault.message} Check its key, model and base URL in Settings.")
-    return Finding("ok", "It answered a model call from inside the room.")
+    return Finding("ok", f"It answered a model call from inside the room. {Standing.of(agent).uses}.")
 
 
 def _try(agent: Agent, scratch: Path) -> Process:
