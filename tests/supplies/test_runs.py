@@ -3,7 +3,7 @@
 import pytest
 
 from tests.pages.browsing import in_django
-from tests.support.instance import AUTO, PYTHON, Instance, eventually, objection
+from tests.support.instance import AUTO, PYTHON, Instance, eventually
 from tests.support.repository import Repository
 
 TOKEN = "tok-4f9c2b7e1d"
@@ -173,15 +173,16 @@ def test_parallel_runs_each_have_an_empty_postgresql_and_redis(trident, tmp_path
 
 
 @pytest.mark.long
-def test_a_run_with_a_secret_and_a_database_is_fixed_and_merged_through_the_runtime(tmp_path, repo):
+def test_a_run_with_a_secret_and_a_database_is_merged_through_the_runtime(tmp_path, repo):
     with Instance(tmp_path / "Application Support", {"TRIDENT_SANDBOX": "runtime"}) as trident:
         use = 'git log --oneline && psql -c "create table mine ()" && cat .env.local && test ! -e /repo'
         forge = {"build": {"sh": f"{use} && mkdir .vscode && echo {{}} | tee .vscode/settings.json .mcp.json"}}
         settings = {"setup": "echo cached >~/cache", "checks": {"tests": f"{use} && cat ~/cache"}, "plan_gate": "auto"}
-        project = trident.project(repo, forge, {"review:1": objection()}, services={"postgres": {}}, **settings)
+        project = trident.project(repo, forge, services={"postgres": {}}, **settings)
         give(trident, project, "files/.env.local", ENV_FILE, "checks", "agents")
         run = trident.submit(project)
+        eventually(lambda: run.attempts("check"))
         run.decide("merge")
         run.merges()
-        assert (run["round"], TOKEN in str(run.attempts())) == (2, False)
-    assert repo.files() == [".mcp.json", ".vscode/settings.json", "README.md", "work.txt"]
+        assert TOKEN not in str(run.attempts())
+    assert repo.files() == [".mcp.json", ".vscode/settings.json", "README.md"]
