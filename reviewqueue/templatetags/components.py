@@ -88,7 +88,7 @@ def tone(kind: str) -> str:
 
 @register.filter
 def has_kind(flags: list[dict[str, object]], kind: str) -> bool:
-    return any(flag["kind"] == kind for flag in flags)
+    return any(flag.get("kind") == kind for flag in flags)
 
 
 @register.filter

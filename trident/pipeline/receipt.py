@@ -8,6 +8,7 @@ from django.forms.models import model_to_dict
 
 from trident.jobs.models import Decision
 from trident.pipeline.checks import record_of_check
+from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Receipt, Review, Run
 from trident.pipeline.offers import record_of_pull
 from trident.pipeline.proofs import records_of_proofs
@@ -29,7 +30,9 @@ def record_of(run: Run) -> dict[str, Any]:
     checks = [row for row in run.latest_checks() if row.commit in (run.head, run.candidate)]
     decisions = list(run.decisions.all())
     proofs = records_of_proofs(run)
-    merges = [each.subject for each in decisions if each.kind == Decision.Kind.MERGE]
+    shown = [
+        each.subject for each in decisions if each.kind == Decision.Kind.MERGE and each.subject["head"] == run.head
+    ]
     return {
         "run": run.pk,
         "project": run.project.name,
@@ -50,7 +53,7 @@ def record_of(run: Run) -> dict[str, Any]:
         "reviews": [_review(review) for review in reviews],
         "vendors": sorted({review.vendor for review in reviews if not review.specialist}),
         "findings": [thread.record for thread in threads_of(run)],
-        "flags": next((subject["flags"] for subject in reversed(merges) if subject["head"] == run.head), []),
+        "flags": shown[-1]["flags"] if shown else flags_of(run) if reviews else [],
         "cost": cost_of(run),
         "decisions": [_decision(each) for each in decisions if each.state == Decision.State.SETTLED],
     }
