@@ -51,6 +51,7 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
         "house_rules": rules if isinstance(rules, str) else "\n".join(f"- {rule}" for rule in rules),
         "instructions": instructions_at(run.project.mirror, run.policy, [*planned, *touched]),
         "setup": commands.setup,
+        "services": list(run.services),
         "test_one": commands.test_one,
         "checks": "\n".join(f"{name}: {command}" for name, command in (commands.checks or {}).items()),
         "plan": plan and render("plan_text", {"plan": plan.content, "proposed": plan.proposal_id != run.version_id}),
