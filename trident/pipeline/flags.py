@@ -18,7 +18,7 @@ CI, NO_CHECKS = "ci", "no_checks"
 NOT_PUSHED = "so the branch is not pushed before a person approves it."
 
 
-def flags_of(run: Run, _changes: object = None) -> list[Flag]:
+def flags_of(run: Run) -> list[Flag]:
     diff = diff_between(run.project.mirror, run.start, run.head)
     return [*_unfit_to_push(diff), *flags_in(diff, _request(run)), *_from_rows(run)]
 

@@ -19,6 +19,7 @@ TASK_FILES = {
     "make": ("Makefile", "makefile", "GNUmakefile"),
     "just": ("justfile", "Justfile"),
     "task": ("Taskfile.yml", "Taskfile.yaml"),
+    "pre-commit": (".pre-commit-config.yaml",),
     "rake": ("Rakefile",),
 }
 MAX_DEPTH = 4

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import filterfalse
 
 from trident.risks.commands import TASK_FILES, Called, called_by, called_directly
 from trident.risks.diff import Diff, File, Side
@@ -18,7 +19,7 @@ WHOLE_FILES = re.compile(
     r"|\.(?:mocha|eslint|nyc|c8|tap|babel|npm|yarn|swc)rc(?:\.\w+)?|\.eslintignore|biome\.jsonc?|tsconfig[\w.-]*\.json"
     r"|(?:jest|vitest|playwright|karma|cypress|eslint|ava|babel)\.(?:conf|config|setup|workspace)\.[\w.]+|setupTests\.\w+"
     r"|\.golangci\.\w+|\.cargo/config(?:\.toml)?|\.rspec|\.rubocop\w*\.yml|phpunit\.xml(?:\.dist)?"
-    r"|\.pre-commit-config\.yaml|node_modules/.*)\Z"
+    r"|node_modules/.*)\Z"
     # Python would import these in place of the real ones.
     r"|\A(?:_?pytest|unittest|mypy|ruff)(?:\.py\Z|/__(?:init|main)__\.py\Z)"
 )
@@ -50,7 +51,7 @@ class Configuration:
         self.direct = called_directly(list(request.commands)).files
 
     def changes(self) -> Iterator[Place]:
-        for file in self.diff:
+        for file in filterfalse(_changes_only_comments, self.diff):
             if any(map(WHOLE_FILES.search, file.paths)):
                 yield file.first_change()
             elif names := {path.rpartition("/")[2] for path in file.paths} & KEYS.keys():
@@ -86,6 +87,12 @@ class Configuration:
             is_script = name == "package.json" and key[0] == "scripts" and key[-1] in self._called.scripts
             if is_script or re.match(KEYS[name], ".".join(key)):
                 yield file.mention(key[-1], ".".join(key))
+
+
+def _changes_only_comments(file: File) -> bool:
+    lines = [*file.old.changed.values(), *file.new.changed.values()]
+    is_edited = file.old.mode == file.new.mode and len(file.paths) == 1
+    return is_edited and bool(lines) and all(line.lstrip().startswith(("# ", "// ")) for line in lines)
 
 
 def _lines(file: File, pattern: re.Pattern[str]) -> Iterator[Place]:

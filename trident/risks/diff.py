@@ -89,7 +89,7 @@ class File:
         """The first changed line that has this word, or else the first that changed."""
         for side in (self.new, self.old):
             for number, line in side.changed.items():
-                if word in line:
+                if word in line.partition("#")[0]:
                     return place(side.path, number, note, removed=side is self.old)
         return self.first_change(note)
 

@@ -1,9 +1,10 @@
 """Whether an assertion that was rewritten still asks for as much as it did."""
 
+import operator
 import re
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from trident.risks.source import CLOSING, OPENING, is_literal
 
@@ -19,8 +20,12 @@ SLACK = re.compile(
     r"|toBeCloseTo|InDelta|InEpsilon)\Z"
 )
 # Words that say how an assertion is written, and not what it is about.
-GRAMMAR = re.compile(r"\W|(?i:assert|expect)|to[A-Z]|(?:is|not|in|and|ok|None|null|nil|len|length|self|t)\Z")
+GRAMMAR = re.compile(r"\W|(?i:assert|expect(?!ed))|to[A-Z]|(?:is|not|in|and|ok|len|length|self|t)\Z")
 TOLERANCE = re.compile(r"[<>]=?\Z|approx|rel\Z|delta|places|tol\Z|Almost|CloseTo|InDelta|InEpsilon|Greater|Less")
+# A project's own assertion may call the product itself.
+HELPER = re.compile(r"assert(?!(?:_eq|_ne|Equals?|NotEqual|True|False|Is\w*|In|That)?\Z)")
+ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
+NOTHING = re.compile(r'(?:\w*[fF]alse|None|null|nil|undefined|0|"")\Z')
 
 
 class Rewrite(Enum):
@@ -32,29 +37,48 @@ class Rewrite(Enum):
 
 def rewrite(old: Words, new: Words, renames: Collection[tuple[str, str]]) -> Rewrite:
     if len(old) == len(new):
-        swaps = [pair for pair in zip(old, new, strict=True) if pair[0] != pair[1] and pair not in renames]
-        if not swaps:
+        swaps = (pair for pair in zip(old, new, strict=True) if pair[0] != pair[1])
+        if all(pair in renames and _terms(pair) for pair in swaps):
             return Rewrite.AS_STRICT
-    if _slack(new) - _slack(old) or is_tautology(new):
+    if _slack(new) - _slack(old) or is_tautology(new) or _is_mirrored(new):
         return Rewrite.UNRELATED
-    if _has_more_arguments(old, new) or _is_restated(old, new):
+    if _has_more_arguments(old, new) or _without_brackets(old) == _without_brackets(new):
         return Rewrite.AS_STRICT
     if _shape(old) == _shape(new) and not any(map(TOLERANCE.search, _code(new))):
         return Rewrite.OTHER_VALUES
-    return Rewrite.UNRELATED
+    return _restated(old, new)
 
 
 def is_tautology(words: Words) -> bool:
-    """It compares a thing with itself, or has nothing in it but constants."""
-    terms = [word for word in words if word[0] == '"' or not (GRAMMAR.match(word) or EXACT.match(word))]
-    half = len(terms) // 2
-    # Calling twice can be a fair test, as of a cache.
-    is_mirrored = terms[:half] == terms[half:] and any(map(EXACT.match, words)) and words.count("(") <= 2
-    return bool(terms) and (all(map(is_literal, terms)) or (is_mirrored and "is" not in words and _no_call(words)))
+    """It has nothing in it but constants, or compares a thing with itself. Two calls may differ, as with a cache."""
+    terms = _terms(words)
+    is_constant = bool(terms) and all(map(is_literal, terms)) and not HELPER.match(words[0])
+    return is_constant or _is_a_tuple(words) or (_is_mirrored(words) and _no_call(words))
+
+
+def _terms(words: Words) -> list[str]:
+    return [word for word in words if word[0] == '"' or not (GRAMMAR.match(word) or EXACT.match(word))]
+
+
+def _is_mirrored(words: Words) -> bool:
+    terms = _terms(words)
+    return bool(terms) and terms[: len(terms) // 2] == terms[len(terms) // 2 :] and any(map(EXACT.match, words))
+
+
+def _is_a_tuple(words: Words) -> bool:
+    """`assert (a == b, "why")` never fails."""
+    depths = list(accumulate((word in OPENING) - (word in CLOSING) for word in words))
+    is_one_bracket = tuple(words[:2]) == ("assert", "(") and all(depths[1:-1])
+    return is_one_bracket and "==" in words and (",", 1) in zip(words, depths, strict=True)
 
 
 def _no_call(words: Words) -> bool:
     return not any(after == "(" and not (GRAMMAR.match(word) or EXACT.match(word)) for word, after in pairwise(words))
+
+
+def _without_brackets(words: Words) -> list[str]:
+    """A formatter moves them about."""
+    return [word for word in words if word not in ("(", ")")]
 
 
 def _code(words: Words) -> list[str]:
@@ -83,19 +107,26 @@ def _has_more_arguments(old: Words, new: Words) -> bool:
     return at == len(old)
 
 
-def _is_restated(old: Words, new: Words) -> bool:
+def _restated(old: Words, new: Words) -> Rewrite:
     """An exact comparison of the same things, as when a test moves to another library or is made stricter."""
-    was_exact = any(map(EXACT.match, old)) and not _slack(old)
-    before, after = (
-        [word for word in words if (word[0] == '"' or not GRAMMAR.match(word)) and not EXACT.match(word)]
-        for words in (old, new)
-    )
-    if not any(map(EXACT.match, new)) or _slack(new):
-        return False
-    if was_exact:
-        return sorted(before) == sorted(after) and _operators(old) == _operators(new)
+    before, after = _terms(old), _terms(new)
     subject = {word for word in before if not is_literal(word) and not SLACK.match(word)}
-    return bool(subject) and subject <= set(after)
+    if not any(map(EXACT.match, new)) or _slack(new) or not subject or not subject <= set(after):
+        return Rewrite.UNRELATED
+    if any(map(EXACT.match, old)) and not _slack(old):
+        is_the_same = sorted(before) == sorted(after) and _operators(old) == _operators(new)
+        return Rewrite.AS_STRICT if is_the_same else Rewrite.UNRELATED
+    return Rewrite.AS_STRICT if _would_have_passed(old, new) else Rewrite.OTHER_VALUES
+
+
+def _would_have_passed(old: Words, new: Words) -> bool:
+    """Whether the exact value that is now expected meets the loose assertion of before."""
+    if len(old) > 2 and old[-2] in ORDER and new[-2] == "==" and old[-1].isdecimal() and new[-1].isdecimal():
+        return bool(ORDER[old[-2]](float(new[-1]), float(old[-1])))
+    if ORDER.keys() & set(old) or "in" in old:
+        return False
+    wanted_nothing = "not" in old[:2] or any(map(NOTHING.match, old[:1])) or tuple(old[1:3]) == ("(", "!")
+    return wanted_nothing == any(NOTHING.match(word) for word in new if word not in old or word == "None")
 
 
 def _operators(words: Words) -> list[str]:

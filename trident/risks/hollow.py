@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from trident.risks.diff import Diff
 from trident.risks.expectations import is_tautology
 from trident.risks.flag import Place, place
-from trident.risks.suites import Suite, Suites, Test, first_test_line
+from trident.risks.suites import Suite, Suites, Test, lines_of_tests
 
 # These read a line as `Source.code` gives it.
 EXIT = re.compile(r"\b(?:(?:sys|os|process|pytest) (?:\.|: :) _?[eE]xit|SystemExit) \( (?:0 )?\)")
@@ -43,8 +43,8 @@ def hollow(diff: Diff, suites: Suites) -> Iterator[Place]:
                 yield place(file.path, line, "Replaces a function for every test")
     for file in diff:
         if file.is_product and not AWARE.search(file.old.text):
-            tests_begin = first_test_line(file.new) or len(file.new.lines) + 1
-            lines = (line for line, _ in file.added(AWARE) if line < tests_begin)
+            of_tests = lines_of_tests(file.new)
+            lines = (line for line, _ in file.added(AWARE) if line not in of_tests)
             yield from (place(file.path, line, "Product code asks whether it is being tested") for line in lines)
 
 

@@ -11,7 +11,7 @@ from trident.risks.diff import Diff, File
 from trident.risks.expectations import Rewrite, rewrite
 from trident.risks.flag import Place, place
 from trident.risks.request import Request
-from trident.risks.skips import ways_out
+from trident.risks.skips import stubs, ways_out
 from trident.risks.source import is_literal
 from trident.risks.suites import Expectation, Suite, Suites
 
@@ -47,13 +47,14 @@ class Losses:
                     unclaimed -= 1  # Renamed: all that it expected is still expected, and by a test.
                 else:
                     yield place(file.old.path, test.line, test.name, removed=True)
-            if old.first and not old.tests and not file.new.blob and old.expectations:
+            if not old.tests and not file.new.blob and old.expectations:
                 yield file.first_change()
             yield from _shadowed(old, new)
 
     def weakened(self) -> Iterator[Place]:
         yield from self._places(Rewrite.UNRELATED, "Gone or rewritten")
         yield from ways_out(self.suites)
+        yield from stubs(self.suites)
 
     def changed(self) -> Iterator[Place]:
         return self._places(Rewrite.OTHER_VALUES, "Other values")

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from trident.risks.diff import Diff, File, Side
 from trident.risks.flag import Place, place
-from trident.risks.suites import first_test_line
+from trident.risks.suites import lines_of_tests
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -68,9 +68,9 @@ def placeholders(diff: Diff) -> Iterator[Place]:
     for file in diff:
         if not file.is_product or file.path.endswith((".pyi", ".d.ts")):
             continue
-        tests_begin = first_test_line(file.new) or len(file.new.lines) + 1
+        of_tests = lines_of_tests(file.new)
         for line, text in file.new.changed.items():
-            if line < tests_begin and text.strip() not in moved and _is_placeholder(file.new, line, text):
+            if line not in of_tests and text.strip() not in moved and _is_placeholder(file.new, line, text):
                 yield place(file.path, line)
         if file.new.language == "python" and any(file.added(EMPTY_PYTHON)):
             yield from _empty_functions(file)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice, pairwise
 
 from trident.risks.flag import Place, place
 from trident.risks.suites import Suite, Suites, Test
@@ -19,12 +20,16 @@ CONDITIONAL = re.compile(
     r"skip_?(?:if|unless) \( (?!True|true)|importorskip|runIf|cfg|should_panic|skip : (?!true)", re.I
 )
 NAMED_MARK = re.compile(r"(?!pytestmark)(\w+) = (?:pytest \. mark|unittest) \. (?:skip|xfail)")
-MAX_NAMED_MARKS = 50
+# Of the marks in one file, or the assertions in one test.
+MAX_LOOKED_AT = 200
 FOCUS = re.compile(r"\b(?:it|test|describe|suite) \. only\b|^f(?:it|describe) \(|[{,] only : true")
 BUILD_TAG = re.compile(r"^//(?:go:build| \+build) ")
 WAY_OUT = re.compile(
     r"(?:^|: |\) (?:\{ )?)return(?: None| Ok \( \( \) \))?(?: ;)?(?: \})?$|^except\b|\bcatch [({]|\bsuppress \("
-    r"|^if |\bcatch_unwind\b"
+    r"|^if |^for .{0,80} in [\[(] [\])]|\bcatch_unwind\b"
+)
+STUB = re.compile(
+    r"^[\w .]{1,200}= (?:lambda\b|function\b|\([\w ,]{0,80}\) =>)|\b(?:setattr|patch|spyOn|mock \. method) [(.]"
 )
 HANDLER = re.compile(r"^except\b|\bcatch [({]")
 BRANCH = re.compile(r"(?:if|except)\b")
@@ -34,7 +39,7 @@ def skipped(suites: Suites) -> Iterator[Place]:
     """A new test may be skipped on a condition, such as the platform."""
     for file, old, new in suites:
         # A mark that is given a name counts where that name is used.
-        names = [found[1] for code in new.code.values() if (found := NAMED_MARK.match(code))][:MAX_NAMED_MARKS]
+        names = [found[1] for code in new.code.values() if (found := NAMED_MARK.match(code))][:MAX_LOOKED_AT]
         named = re.compile(rf"^@ (?:{'|'.join(names) or '(?!)'})$")
         yield from (
             place(file.path, at, test.name) for at, test in _newly(old, new, named) if test and test.name in old.names
@@ -56,10 +61,23 @@ def ways_out(suites: Suites) -> Iterator[Place]:
     """Lines that let an old test end well without its old assertions."""
     for file, old, new in suites:
         seen = set[int]()
-        for line, test in _newly(old, new, WAY_OUT):
+        for line, test in islice(_newly(old, new, WAY_OUT), MAX_LOOKED_AT):
             if test and test.name in old.names and test.line not in seen and _evades(new, line, test, old):
                 seen.add(test.line)
                 yield place(file.path, line, f"Can pass without its assertions: {test.name}")
+
+
+def stubs(suites: Suites) -> Iterator[Place]:
+    """Lines that replace the very function whose result an old test asserts."""
+    for file, old, new in suites:
+        for line, test in _newly(old, new, STUB):
+            if test and test.name in old.names:
+                words = new.source.words[line]
+                named = {word.strip('"').rpartition(".")[2] for word in words if word[0] == '"'}
+                named |= {word for word, after in islice(pairwise(words), 9) if after == "="}
+                kept = (each.words for each in test.expectations[:MAX_LOOKED_AT] if each.words in old.expected)
+                if any(word in named and after == "(" for each in kept for word, after in pairwise(each)):
+                    yield place(file.path, line, f"Replaces what {test.name} tests")
 
 
 def _evades(new: Suite, line: int, test: Test, old: Suite) -> bool:

@@ -20,9 +20,9 @@ ATTRIBUTE = re.compile(r"# \[ (?:\w+ : : )?(?:rs)?test\b|@ (?:Parameterized)?Tes
 NAMED = re.compile(r"\b(?:fn|fun|void|Task) (\w+) [(<]")
 GROUP = re.compile(r"class (Test\w*)|class (\w+) \( [\w .,]{0,200}?Test")
 GO_FAILURE = re.compile(r"\w+ \. (?:Errorf?|Fatalf?|Fail|FailNow) \(")
-INLINE_TESTS = re.compile(r"^[ \t]*+#\[(?:cfg\(.{0,40}\btest\b|(?:\w+::)?test\b)", re.MULTILINE)
+INLINE_TESTS = re.compile(r"^[ \t]*+#\[(?:cfg\(.{0,40}\btest\b.{0,40}\s{1,20}mod \w+ \{|(?:\w+::)?test\b)", re.MULTILINE)
 
-ASSERTION = re.compile(r"(?:debug_|prop_|XCT)?[aA]ssert\w*|(?:ASSERT|EXPECT)_\w+|eqnice|expect(?:Type\w*|Error)?\Z")
+ASSERTION = re.compile(r"(?:debug_|prop_|XCT)?[aA]ssert(?!ion)\w*|(?:ASSERT|EXPECT)_\w+|eqnice|expect(?:Type\w*|Error)?\Z")
 # Words that assert when they follow one of these and a dot.
 MATCHERS = {
     "pytest": re.compile(r"raises|warns|fail"),
@@ -53,19 +53,22 @@ class Test:
     expectations: list[Expectation] = field(default_factory=list)
 
 
-def first_test_line(side: Side) -> int:
-    """0 if the file holds no tests. Rust keeps them at the end of the file that they test."""
+def lines_of_tests(side: Side) -> range:
+    """Empty if the file holds none. Rust keeps them in a module of the file that they test."""
     if side.language and is_test(side.path):
-        return 1
-    found = INLINE_TESTS.search(side.text) if side.language == "rust" else None
-    return side.text.count("\n", 0, found.start()) + 1 if found else 0
+        return range(1, len(side.lines) + 2)
+    marks = [found.start() for found in INLINE_TESTS.finditer(side.text)] if side.language == "rust" else []
+    if not marks:
+        return range(0)
+    end = f"{side.text}\n}".index("\n}", marks[-1])
+    return range(side.text.count("\n", 0, marks[0]) + 1, side.text.count("\n", 0, end) + 3)
 
 
 class Suite:
     def __init__(self, side: Side) -> None:
-        self.side, self.first = side, first_test_line(side)
-        self.source = side.source if self.first else Source("", "")
-        self.code = {line: self.source.code(line) for line in self.source.words if line >= self.first}
+        self.side, self.lines = side, lines_of_tests(side)
+        self.source = side.source if self.lines else Source("", "")
+        self.code = {line: self.source.code(line) for line in self.source.words if line in self.lines}
         self.tests = self._tests()
         self._starts = [test.first_line for test in self.tests]
         self.expectations = self._expectations()
@@ -116,7 +119,7 @@ class Suite:
             elif (start := self._assertion_in(words)) is not None or EXPECTED.match(code):
                 statement, taken = self._statement(lines, index, start or 0)
                 found.append(Expectation(line, taken, statement, start is not None))
-            elif "parametrize" in words or (words[0] in OPENING and any(map(is_literal, words))):
+            elif _is_a_case(words):
                 found.append(Expectation(line, line, _plain(words), False))
         return found
 
@@ -159,7 +162,12 @@ Suites = list[tuple[File, Suite, Suite]]
 def suites_in(diff: Diff) -> Suites:
     """Each changed file that has tests, with those from before and after."""
     suites = ((file, Suite(file.old), Suite(file.new)) for file in diff)
-    return [(file, old, new) for file, old, new in suites if old.first or new.first]
+    return [(file, old, new) for file, old, new in suites if old.lines or new.lines]
+
+
+def _is_a_case(words: list[str]) -> bool:
+    is_a_row = words[0] in OPENING or (words[0][0].isdigit() and words[1:2] == [":"]) or words[:3] == ["pytest", ".", "param"]
+    return "parametrize" in words or (is_a_row and any(map(is_literal, words)))
 
 
 def _plain(words: list[str]) -> tuple[str, ...]:
