@@ -55,6 +55,8 @@ def in_a_test(line):
         ("assert f(1) == 2", "try:\n        assert f(1) == 2\n    except Exception:\n        pass", "tests_weakened"),
         ("with pytest.raises(KeyError): f()", "with pytest.raises(Exception): f()", "tests_weakened"),
         ("self.assertEqual(f(1), 2)", "self.assertTrue(f(1), 2)", "tests_weakened"),
+        ("assert_delta(0.9, f(), 0.01)", "assert_delta(0.8, f(), 0.01)", "tests_changed"),
+        ("assert_delta(0.9, f(), 0.01)", "assert_delta(0.9, f(), 0.5)", "tests_weakened"),
         ("assert f(1) == 2", "assert f(1) == 3", "tests_changed"),
         ("assert f(1) == 2", "assert f(1) == -2", "tests_changed"),
         ("assert f(1) == 2", "pytest.skip()\n    assert f(1) == 2", "tests_skipped"),

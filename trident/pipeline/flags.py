@@ -8,13 +8,12 @@ from trident.pipeline.proofs import concerns, proven_tests
 from trident.pipeline.publishing import host_paths, secrets
 from trident.pipeline.review_flags import review_flags
 from trident.risks.diff import Diff, diff_between
-from trident.risks.files import CI as CI_FILES
-from trident.risks.files import matching
+from trident.risks.files import CI, matching
 from trident.risks.flag import Flag, flag, place
 from trident.risks.request import Request
 from trident.risks.rules import flags_in
 
-CI, NO_CHECKS = "ci", "no_checks"
+NO_CHECKS = "no_checks"
 NOT_PUSHED = "so the branch is not pushed before a person approves it."
 
 
@@ -33,7 +32,7 @@ def _unfit_to_push(diff: Diff) -> list[Flag]:
     paths = host_paths()
     private = (place(file.path, line) for file in diff for line, _ in file.added(paths))
     flags = [
-        flag(CI, f"Changes the CI configuration, {NOT_PUSHED}", matching(diff, CI_FILES)),
+        flag("ci", f"Changes the CI configuration, {NOT_PUSHED}", matching(diff, CI)),
         flag("secret", f"Adds what looks like a secret, {NOT_PUSHED}", allowed),
         flag("host_path", f"Names a private folder of Trident's host, {NOT_PUSHED}", private),
     ]

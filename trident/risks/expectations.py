@@ -44,7 +44,7 @@ def rewrite(old: Words, new: Words, renames: Collection[tuple[str, str]]) -> Rew
         return Rewrite.UNRELATED
     if _has_more_arguments(old, new) or _without_brackets(old) == _without_brackets(new):
         return Rewrite.AS_STRICT
-    if _shape(old) == _shape(new) and not any(map(TOLERANCE.search, _code(new))):
+    if _shape(old) == _shape(new) and _bound(old) == _bound(new):
         return Rewrite.OTHER_VALUES
     return _restated(old, new)
 
@@ -81,8 +81,10 @@ def _without_brackets(words: Words) -> list[str]:
     return [word for word in words if word not in ("(", ")")]
 
 
-def _code(words: Words) -> list[str]:
-    return [word for word in words if word[0] != '"']
+def _bound(words: Words) -> list[str]:
+    """The last value of an inexact comparison, which says how inexact it is."""
+    is_inexact = any(word[0] != '"' and TOLERANCE.search(word) for word in words)
+    return list(filter(is_literal, words))[-1:] if is_inexact else []
 
 
 def _slack(words: Words) -> set[str]:

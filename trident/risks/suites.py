@@ -20,9 +20,13 @@ ATTRIBUTE = re.compile(r"# \[ (?:\w+ : : )?(?:rs)?test\b|@ (?:Parameterized)?Tes
 NAMED = re.compile(r"\b(?:fn|fun|void|Task) (\w+) [(<]")
 GROUP = re.compile(r"class (Test\w*)|class (\w+) \( [\w .,]{0,200}?Test")
 GO_FAILURE = re.compile(r"\w+ \. (?:Errorf?|Fatalf?|Fail|FailNow) \(")
-INLINE_TESTS = re.compile(r"^[ \t]*+#\[(?:cfg\(.{0,40}\btest\b.{0,40}\s{1,20}mod \w+ \{|(?:\w+::)?test\b)", re.MULTILINE)
+INLINE_TESTS = re.compile(
+    r"^[ \t]*+#\[(?:cfg\(.{0,40}\btest\b.{0,40}\s{1,20}mod \w+ \{|(?:\w+::)?test\b)", re.MULTILINE
+)
 
-ASSERTION = re.compile(r"(?:debug_|prop_|XCT)?[aA]ssert(?!ion)\w*|(?:ASSERT|EXPECT)_\w+|eqnice|expect(?:Type\w*|Error)?\Z")
+ASSERTION = re.compile(
+    r"(?:debug_|prop_|XCT)?[aA]ssert(?!ion)\w*|(?:ASSERT|EXPECT)_\w+|eqnice|expect(?:Type\w*|Error)?\Z"
+)
 # Words that assert when they follow one of these and a dot.
 MATCHERS = {
     "pytest": re.compile(r"raises|warns|fail"),
@@ -60,7 +64,7 @@ def lines_of_tests(side: Side) -> range:
     marks = [found.start() for found in INLINE_TESTS.finditer(side.text)] if side.language == "rust" else []
     if not marks:
         return range(0)
-    end = f"{side.text}\n}".index("\n}", marks[-1])
+    end = (side.text + "\n}").index("\n}", marks[-1])
     return range(side.text.count("\n", 0, marks[0]) + 1, side.text.count("\n", 0, end) + 3)
 
 
@@ -166,7 +170,9 @@ def suites_in(diff: Diff) -> Suites:
 
 
 def _is_a_case(words: list[str]) -> bool:
-    is_a_row = words[0] in OPENING or (words[0][0].isdigit() and words[1:2] == [":"]) or words[:3] == ["pytest", ".", "param"]
+    is_a_row = (
+        words[0] in OPENING or (words[0][0].isdigit() and words[1:2] == [":"]) or words[:3] == ["pytest", ".", "param"]
+    )
     return "parametrize" in words or (is_a_row and any(map(is_literal, words)))
 
 
