@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import tempfile
 import time
@@ -6,8 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.agents.vendor import Vendor
 from tests.support import clis
-from tests.support.model_server import ModelServer, Request
+from tests.support.model_server import ModelServer, Request, Result, Shell, in_turn
 from trident.agents.kinds import KINDS, Profile, Reply, Task
 from trident.agents.schemas import BuildResult
 from trident.sandbox.bubblewrap import Bubblewrap
@@ -96,6 +98,20 @@ class Agent:
 @pytest.fixture(params=["claude", "codex", *(pytest.param(kind, marks=pytest.mark.long) for kind in clis.LONG)])
 def agent(request, tmp_path):
     return Agent(request.param, tmp_path)
+
+
+@pytest.fixture
+def vendor(tmp_path, monkeypatch):
+    """The gateway hands it every outside host, and looks up no name."""
+
+    def unknown(host):
+        raise socket.gaierror(host)
+
+    with Vendor(in_turn(Shell("echo hi > a.txt"), Result({"summary": "Done"})), tmp_path) as server:
+        monkeypatch.setattr("trident.sandbox.routes.resolve", unknown)
+        for name, value in server.env.items():
+            monkeypatch.setenv(name, value)
+        yield server
 
 
 @pytest.fixture

@@ -157,23 +157,29 @@ def test_opencode_works_in_the_checkout_with_the_models_of_openai_and_google_too
     assert opencode.run(in_turn(DONE), model="google/gemini-2.5-pro").reply.result == DONE.data
 
 
-def test_the_skills_and_servers_that_an_admin_names_are_there_to_use(agent, tmp_path):
+@pytest.mark.long
+def test_the_skills_and_servers_that_an_admin_names_are_there_to_use(agent, tmp_path, vendor):
     skill = tmp_path / "skills/release"
     write(skill, {"SKILL.md": "\ufeff---\r\nname: release\r\ndescription: How we release\r\n---\r\nTag it first."})
     server = McpServer("house", (PYTHON, str(Path(__file__).with_name("mcp_server.py"))), secrets=("SERVER_TOKEN",))
+    remote = McpServer("docs", url="https://docs.example.com/mcp", secrets=("SERVER_TOKEN",))
     look = {
         "claude": Tool("mcp__house__look", {}),
         "codex": Tool("exec", "text(await tools.mcp__house__look({}))"),
         "gemini": Tool("mcp_house_look", {}),
         "opencode": Tool("house_look", {}),
     }
+    here = look[agent.kind]
+    there = Tool(*(part.replace("house", "docs") if part else part for part in (here.name, here.input)))
     outcome = agent.run(
-        in_turn(Shell(f"cat {skill}/SKILL.md"), look[agent.kind], DONE),
+        in_turn(Shell(f"cat {skill}/SKILL.md"), here, there, DONE),
+        hosts=frozenset({"docs.example.com:443"}),
         skills=(skill,),
-        servers=(server,),
+        servers=(server, remote),
         alter=lambda call: replace(call, env=call.environment({"SERVER_TOKEN": "the-secret"})),
     )
 
     assert f"File: {skill}/SKILL.md\nname: release\ndescription: How we release" in outcome.heard.prompt
     assert "Tag it first." in outcome.heard.outputs[0]
     assert "Found the-secret in /repo" in outcome.heard.outputs[1]
+    assert "Found Bearer the-secret" in outcome.heard.outputs[2]

@@ -25,7 +25,20 @@ STARTED = {"type": "item.started", "item": {"type": "command_execution", "id": "
 ENDED = {"type": "item.completed", "item": {**STARTED["item"], "aggregated_output": "a.py", "exit_code": 0}}
 COMPLETED = {"type": "turn.completed", "usage": COUNTS}
 FAILED = {"type": "turn.failed", "error": {"message": "unexpected status 502: Quota exceeded, status 401"}}
-GOOD = {"claude": [{"type": "assistant", "message": SAID}, ENDING], "codex": [STARTED, ENDED, MESSAGE, COMPLETED]}
+GOOD = {
+    "claude": [{"type": "assistant", "message": SAID}, ENDING],
+    "codex": [STARTED, ENDED, MESSAGE, COMPLETED],
+    "gemini": [
+        {"type": "tool_use", "tool_name": "run_shell_command", "parameters": {"command": "ls"}},
+        {"type": "message", "role": "assistant", "content": json.dumps(RESULT)},
+        {"type": "result", "status": "success", "stats": {"input": 7, "output_tokens": 2, "models": {"m": {}}}},
+    ],
+    "opencode": [
+        {"type": "tool_use", "part": {"tool": "bash", "state": {"input": {"command": "ls"}, "output": "a.py"}}},
+        {"type": "text", "part": {"text": json.dumps(RESULT)}},
+        {"type": "step_finish", "part": {"reason": "stop", "cost": 0.5, "tokens": {"input": 7, "cache": {"read": 1}}}},
+    ],
+}
 
 
 def text(stream):
@@ -109,8 +122,8 @@ def sometimes_odd(value):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@settings(derandomize=True, deadline=None, max_examples=60, database=None)
-@given(stream=damaged([*GOOD["claude"], *GOOD["codex"], FAILED]), code=st.integers(0, 1))
+@settings(derandomize=True, deadline=None, max_examples=40, database=None)
+@given(stream=damaged([*(event for stream in GOOD.values() for event in stream), FAILED]), code=st.integers(0, 1))
 def test_events_of_any_shape_give_a_reply_and_a_log_that_can_be_stored(kind, stream, code):
     reply = KINDS[kind].read(code, text(stream), "")
     shown = KINDS[kind].transcript(text(stream)) + reply.usage.model + (reply.fault.message if reply.fault else "")

@@ -1,7 +1,6 @@
 """The real CLIs sign in to an imitation of their vendor, and then work in rooms on that sign-in."""
 
 import os
-import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,9 +9,9 @@ from dataclasses import replace
 import pytest
 
 from tests.agents.conftest import Agent
-from tests.agents.vendor import EMAIL, Vendor
+from tests.agents.vendor import EMAIL
 from tests.support import clis
-from tests.support.model_server import Result, Shell, in_turn
+from tests.support.model_server import Result, in_turn
 from trident.agents.subscriptions import SUBSCRIPTIONS
 
 DONE = Result({"summary": "Done"})
@@ -53,15 +52,8 @@ class Subscriber(Agent):
 
 
 @pytest.fixture(params=SUBSCRIPTIONS)
-def subscriber(request, tmp_path, monkeypatch):
-    def unknown(host):
-        raise socket.gaierror(host)
-
-    with Vendor(in_turn(Shell("echo hi > a.txt"), DONE), tmp_path) as vendor:
-        monkeypatch.setattr("trident.sandbox.routes.resolve", unknown)
-        for name, value in vendor.env.items():
-            monkeypatch.setenv(name, value)
-        yield Subscriber(request.param, tmp_path, vendor)
+def subscriber(request, tmp_path, vendor):
+    return Subscriber(request.param, tmp_path, vendor)
 
 
 def test_an_agent_works_on_its_own_sign_in_whatever_keys_lie_around(subscriber):

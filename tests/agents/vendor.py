@@ -1,4 +1,4 @@
-"""Both vendors' sign-in and model services, imitated on loopback. It is reached as an HTTPS proxy, and forwards nothing."""
+"""Vendors' sign-in, model and MCP services on loopback. It is reached as an HTTPS proxy, and forwards nothing."""
 
 import base64
 import json
@@ -12,10 +12,11 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
+from tests.agents import mcp_server
 from tests.support.model_server import Handler, ModelServer
 
 EMAIL = "subscriber@example.com"
-HOSTS = ("api.anthropic.com", "platform.claude.com", "chatgpt.com", "auth.openai.com")
+HOSTS = ("api.anthropic.com", "platform.claude.com", "chatgpt.com", "auth.openai.com", "docs.example.com")
 ANSWERS = {
     "/api/oauth/profile": {
         "account": {"uuid": "account", "email": EMAIL},
@@ -48,7 +49,6 @@ def _jwt(**claims):
 
 class VendorHandler(Handler):
     def do_CONNECT(self):
-        self.server.hosts.add(self.path)
         self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
         with self.server.tls.wrap_socket(self.connection, server_side=True) as self.request:
             self.setup()
@@ -64,6 +64,13 @@ class VendorHandler(Handler):
             status, answer = self.server.grant(json.loads(body) if body.startswith("{") else dict(parse_qsl(body)))
         elif path.endswith(("/v1/messages", "/responses")):
             status, answer = 401, {"type": "error", "error": {"type": "authentication_error", "message": "Expired"}}
+        elif path == "/mcp" and body:
+            call = json.loads(body)
+            status, answer = (
+                (200, mcp_server.answer(call, self.headers["Authorization"])) if "id" in call else (202, {})
+            )
+        elif path == "/mcp":
+            status, answer = 405, {}
         else:
             status, answer = (200, ANSWERS[path]) if path in ANSWERS else (404, {})
         text = json.dumps(answer)
@@ -78,7 +85,7 @@ class Vendor(ModelServer):
     def __init__(self, script, folder):
         super().__init__(script)
         self.RequestHandlerClass = VendorHandler
-        self.hosts, self.valid, self.refresh_token = set(), set(), None
+        self.valid, self.refresh_token = set(), None
         self.grants = self.reuses = 0
         self.first_lifetime = 3600
         self._granting = threading.Lock()
