@@ -2,7 +2,7 @@ import pytest
 
 from tests.runs.test_real_clis import model
 from tests.support import clis
-from tests.support.instance import AUTO
+from tests.support.instance import AUTO, eventually
 from tests.support.model_server import ModelServer
 from trident.agents.prose import reply_in
 from trident.agents.protocol import Usage
@@ -31,6 +31,7 @@ def test_a_local_model_builds_through_opencode_and_gemini_reviews_it_to_a_merge(
             body = {"name": f"real-{kind}", "kind": kind, "command": [str(clis.path(kind))], "base_url": server.url}
             trident.post("/agents", body | more, 201)
         run = trident.run(origin, builder="real-opencode", reviewers=["real-gemini"], **AUTO)
+        eventually(lambda: run.attempts("review"), run.__repr__)
         assert run.merges() == origin.tip()
 
     assert (origin.show("work.txt"), origin.files()) == ("record", ["README.md", "work.txt"])
