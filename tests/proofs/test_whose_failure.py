@@ -46,6 +46,7 @@ def test_a_red_target_is_one_decision_whose_brief_repairs_it(trident, repo):
     assert [run["round"] for run in runs] == [1, 1]
 
 
+@pytest.mark.long
 def test_a_retry_tries_the_target_again_and_a_message_hands_it_to_forge(trident, repo):
     repo.commit({"broken": ""})
     run = trident.run(repo, {"fix": {"if": "without your change too", "sh": "rm broken"}}, checks=RED, **AUTO)
