@@ -30,7 +30,7 @@ NOT_BUILT = re.compile(r"^FAIL\s.*\[(build|setup) failed\]$|^error: could not co
 CRASHED = re.compile(r"Test suite failed to run|Failed Suites|^FAIL\t|^error: test failed", re.MULTILINE)
 MISSING = re.compile(
     r"ModuleNotFoundError|ImportError|NameError|FileNotFoundError|AttributeError: (?!'NoneType').{0,200}attribute"
-    r"|unexpected keyword argument|positional arguments? but \d+ (was|were) given"
+    r"|unexpected keyword argument"
     r"|Cannot find (module|package)|Failed to (load url|resolve import)|does not provide an export|ReferenceError"
     r"|is not a (function|constructor)|error TS(2304|2305|2307|2339|2353|2554|2724)"
     r"|undefined: |has no field or method|unknown field|(too many|not enough) arguments|assignment mismatch"
