@@ -148,7 +148,7 @@ def _choose(actor: User, project: Project, chosen: Mapping[str, object]) -> None
     given = {key: value for key, value in chosen.items() if value is not None or key not in Settings.model_fields}
     settings = Settings.parse(given)
     require_agents(settings)
-    project.chosen = settings.model_dump(exclude_unset=True)
+    project.chosen = settings.model_dump(exclude_unset=True, exclude_none=True)
     project.gates_opened_by = {
         gate: project.gates_opened_by.get(gate, actor.username)
         for gate in ("plan_gate", "merge_gate")

@@ -1,5 +1,7 @@
+import tomllib
 from typing import Any
 
+import tomli_w
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
@@ -57,6 +59,7 @@ class SettingsForm(CommandsForm):
     test_one = _lines()
     artifacts = forms.CharField(required=False)
     format = _lines()
+    components = _lines()
     base = _line()
     commit_subject = _line()
     committer = _line()
@@ -85,6 +88,8 @@ class SettingsForm(CommandsForm):
         shown = {"checks": checks, "allowed_hosts": hosts, "hosts_shown": hosts, "review_bots": bots}
         shown |= {"base": project.base, "unfetched": "\n".join(project.settings.unfetched)}
         shown["protected_paths"] = "\n".join(project.settings.protected_paths or [])
+        components = project.chosen.get("components")
+        shown["components"] = tomli_w.dumps({"components": components}).strip() if components else ""
         super().__init__(data, initial=project.chosen | shown)
         self.project = project
         agents = [(agent.name, agent.label) for agent in Agent.objects.all()]
@@ -93,6 +98,13 @@ class SettingsForm(CommandsForm):
                 field.widget.attrs["placeholder"] = Settings.model_fields[name].default
             elif isinstance(field, forms.ChoiceField) and not field.choices:
                 field.choices = agents if name == "reviewers" else [("", "Default"), *agents]
+
+    def clean_components(self) -> object:
+        try:
+            table = tomllib.loads(self.cleaned_data["components"])
+        except (ValueError, RecursionError) as error:
+            raise ValidationError(f"This is not valid TOML: {error}") from None
+        return table["components"] if list(table) == ["components"] else table
 
     def clean_unfetched(self) -> list[str]:
         return [path for line in self.cleaned_data["unfetched"].split("\n") if (path := line.strip().rstrip("/"))]

@@ -1,67 +1,35 @@
 """What an admin sets for a project, and the part of it that a repository may set for itself."""
 
 import difflib
-import re
 import tomllib
-from contextlib import suppress
-from pathlib import PurePosixPath
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import pydantic
 from django.core.exceptions import ValidationError
 from pathspec import GitIgnoreSpec
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
 from trident.projects.commits import Line, Person, SubjectPattern
+from trident.projects.components import Components, combined, touched_by
+from trident.projects.values import CheckName, Checks, Command, Folder, Gate, Login, PathPattern, Seconds
 from trident.sandbox.services import OpenHosts, Services
 from trident.vcs.mirror import Mirror
 
 POLICY_FILE = "trident.toml"
 
 
-def _runs_something(command: str) -> str:
-    if not re.search(r"^[ \t]*[^\s#]", command, re.MULTILINE):
-        raise PydanticCustomError("blank", "A check needs a command, or it would always pass")
-    return command
-
-
-def _inside_the_checkout(folder: str) -> str:
-    path = PurePosixPath(folder.strip())
-    if path.is_absolute() or ".." in path.parts or (folder and not path.parts):
-        raise PydanticCustomError("folder", "Name a folder inside the repository, such as test-results")
-    return str(path) if folder else ""
-
-
-def _path_pattern(pattern: str) -> str:
-    tidied = re.sub(r"\A\./", "/", pattern.strip())
-    with suppress(ValueError, re.error):
-        if tidied.count("*") <= 6 and any(
-            each.include is not None for each in GitIgnoreSpec.from_lines([tidied]).patterns
-        ):
-            return tidied
-    raise PydanticCustomError("pattern", "Write a pattern as in .gitignore, with at most six *, such as billing/")
-
-
-PathPattern = Annotated[str, StringConstraints(max_length=300), AfterValidator(_path_pattern)]
-Command = Annotated[str, StringConstraints(max_length=10_000, pattern=r"^[^\x00]*$")]
-CheckCommand = Annotated[Command, AfterValidator(_runs_something)]
-CheckName = Annotated[str, StringConstraints(min_length=1, max_length=80, pattern=r"^[^\x00-\x1f]+$")]
-Login = Annotated[str, StringConstraints(max_length=100, pattern=r"^[\w.-]+(\[bot\])?$")]
-Gate = Literal["human", "auto"]
-Seconds = Annotated[int, Field(ge=1, le=86_400)]
-
-
 class Commands(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, frozen=True)
 
     setup: Command | None = None
-    checks: Annotated[dict[CheckName, CheckCommand], Field(max_length=50)] | None = None
+    checks: Checks | None = None
     test_one: Command | None = None
     format: Command | None = None
     commit_subject: SubjectPattern | None = None
     services: Services | None = None
-    artifacts: Annotated[Command, AfterValidator(_inside_the_checkout)] | None = None
+    components: Components | None = None
+    artifacts: Folder | None = None
     protected_paths: Annotated[list[PathPattern], Field(max_length=200)] | None = None
 
     @classmethod
@@ -137,6 +105,8 @@ class Policy(Commands):
     """A repository's trident.toml."""
 
     house_rules: str | list[str] = ""
+    # What it was before its components were folded in.
+    _own: "Policy | None" = None
 
     @classmethod
     def at(cls, mirror: Mirror, commit: str) -> Self:
@@ -149,6 +119,20 @@ class Policy(Commands):
             raise ValidationError(f"{POLICY_FILE}: {' '.join(error.messages)}") from None
 
     def under(self, settings: Settings) -> Self:
-        """Whatever an admin has set wins over the repository."""
+        """Whatever an admin has set wins over the repository. All components are folded in."""
         chosen = {key: value for key in Commands.model_fields if (value := getattr(settings, key)) is not None}
-        return self.model_copy(update=chosen)
+        own = self.model_copy(update=chosen)
+        return own._with(list(own.components)) if own.components else own
+
+    def touching(self, mirror: Mirror, start: str, commit: str) -> "Policy":
+        """With only the components that this change calls for. It is never left with no checks while there are some."""
+        if not (self._own and self.components):
+            return self
+        changed = [change.path for change in mirror.changes(start, commit)]
+        narrow = self._own._with(touched_by(self.components, changed))
+        return narrow if narrow.checks else self
+
+    def _with(self, names: list[str]) -> Self:
+        whole = self.model_copy(update=combined(self, self.components or {}, names))
+        whole._own = self
+        return whole

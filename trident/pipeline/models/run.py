@@ -106,6 +106,11 @@ class Run(Job):
         return Policy.model_validate(self.policy_body).under(self.project.settings)
 
     @property
+    def commands_for_change(self) -> Policy:
+        """In a monorepo, those of the components that its diff calls for."""
+        return self.commands.touching(self.project.mirror, self.start, self.head)
+
+    @property
     def services(self) -> dict[str, Service]:
         return self.commands.services or {}
 
