@@ -18,7 +18,7 @@ from trident.projects.actions import add_project
 from trident.projects.agents import save_agent
 from trident.projects.models import Agent, Project
 from trident.vcs.git import git
-from trident.vcs.mirror import ISOLATED
+from trident.vcs.mirror import EMAIL, ISOLATED
 
 NAME = "sample"
 HERE = Path(__file__).parent
@@ -78,5 +78,5 @@ def _make_repository(path: Path) -> None:
     draft = Path(tempfile.mkdtemp(dir=path.parent))
     shutil.copytree(HERE / "sample", draft, dirs_exist_ok=True, ignore=shutil.ignore_patterns("__pycache__"))
     for command in (["init", "--template=", "--initial-branch=main"], ["add", "."], ["commit", "-m", "Add tally"]):
-        git(*command, env=ISOLATED, cwd=draft)
+        git("-c", "user.name=Trident", "-c", f"user.email={EMAIL}", *command, env=ISOLATED, cwd=draft)
     draft.rename(path)
