@@ -68,6 +68,9 @@ class Checks:
     start: str
     policy: Policy
 
+    def __post_init__(self) -> None:
+        self.policy = self.policy.touching(self.run.project.mirror, self.start, self.commit)
+
     @property
     def work(self) -> Work:
         work = self._suite.work()

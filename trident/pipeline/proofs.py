@@ -23,7 +23,7 @@ def untested(run: Run) -> dict[str, str]:
 
 def proofs_of(run: Run) -> dict[str, ProofResult]:
     """By fix, the newest result for exactly this change and contract."""
-    if not run.commands.test_one:
+    if not run.commands_for_change.test_one:
         return {}
     rows = run.proofs.filter(version=run.version_id, start=run.start, commit=run.head)
     return {row.fix: row for row in rows.select_related("before", "after")}
@@ -36,7 +36,7 @@ def proven_tests(run: Run) -> list[str]:
 def records_of_proofs(run: Run) -> dict[str, dict[str, Any]]:
     """By fix, the fields that it has in the receipt."""
     rows = proofs_of(run)
-    nothing = ProofResult(status=Status.NONE, reason=NOT_YET if run.commands.test_one else NO_COMMAND)
+    nothing = ProofResult(status=Status.NONE, reason=NOT_YET if run.commands_for_change.test_one else NO_COMMAND)
     return {fix.id: _record(rows.get(fix.id, nothing)) for fix in run.contract.fixes}
 
 
@@ -45,7 +45,7 @@ def concerns(run: Run) -> list[tuple[str, str]]:
     flags = [
         (SECOND_TRY, f"The check “{name}” failed, and passed only on its second try.") for name in _second_tries(run)
     ]
-    if not run.commands.test_one:
+    if not run.commands_for_change.test_one:
         return flags
     rows, excused = proofs_of(run), []
     for fix in run.contract.fixes:

@@ -35,7 +35,7 @@ class Proving:
 
     def conclude(self, sides: list[list[Attempt] | SetupFailed]) -> list[ProofResult]:
         run = self.run
-        if not run.commands.test_one:
+        if not run.commands_for_change.test_one:
             return []
         each_side = [[side.attempt] * len(self._tests) if isinstance(side, SetupFailed) else side for side in sides]
         pairs = dict(zip(self._tests, zip(*each_side, strict=True), strict=True))
@@ -70,7 +70,7 @@ class Proving:
         return render("unproven", {"proofs": unproven}) if unproven else ""
 
     def _work(self, lane: Checkout.Lane, commit: str, label: str) -> Work:
-        run, commands = self.run, self.run.commands
+        run, commands = self.run, self.run.commands_for_change
         mark = digest("proof", run.pk, run.turn, lane, commit, commands.setup, commands.test_one, self._tests)
         orders = [
             CommandOrder(
@@ -90,7 +90,7 @@ class Proving:
     def _named(self) -> dict[str, str]:
         """By fix, the test that Forge last named since the plan was made."""
         run = self.run
-        if not run.commands.test_one:
+        if not run.commands_for_change.test_one:
             return {}
         plan = run.plan
         reports = run.attempts.filter(role__in=[Step.BUILD, Step.FIX], state=Attempt.State.DONE)
