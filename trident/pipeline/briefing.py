@@ -14,6 +14,7 @@ from trident.jobs.orders import AgentOrder
 from trident.pipeline import remarks
 from trident.pipeline.models import Attachment, Run, Thread
 from trident.pipeline.threads import threads_of
+from trident.projects.components import rules_text
 from trident.projects.models import Agent
 from trident.sandbox.room import ROOM_HOME
 from trident.vcs.mirror import Mirror
@@ -43,12 +44,11 @@ def order(
 
 
 def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
-    plan, commands = run.plan, run.commands
+    plan, commands = run.plan, run.commands_for_change if touched else run.commands
     planned = [path for step in plan.content.steps for path in step.files] if plan else []
-    rules = commands.house_rules
     return {
         "contract": run.contract.as_text(),
-        "house_rules": rules if isinstance(rules, str) else "\n".join(f"- {rule}" for rule in rules),
+        "house_rules": rules_text(commands.house_rules),
         "instructions": instructions_at(run.project.mirror, run.policy, [*planned, *touched]),
         "setup": commands.setup,
         "services": list(run.services),
