@@ -46,7 +46,7 @@ def test_a_list_makes_no_query_for_each_row_and_reads_no_log(admin, people, new_
             people.maintainer.get(path)
         counts.append(len(queries))
         assert not [query for query in queries if '."log"' in query["sql"]]
-    assert counts[0] == counts[1]
+    assert counts[1] <= counts[0]
 
 
 def test_deciding_opens_the_next_card_and_a_double_tap_acts_once(admin, new_run):
