@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tests.benchmarks import diff, editor, library, queue, runs, server
+from tests.benchmarks import diff, editor, github, library, queue, runs, server
 
 BENCHMARKS = {
     "run": runs.small,
@@ -19,6 +19,7 @@ BENCHMARKS = {
     "editor": editor.editor,
     "library": library.library,
     "queue": queue.queue,
+    "github": github.github,
     "diff": diff.diff,
     "output": diff.output,
 }
