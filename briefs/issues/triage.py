@@ -67,7 +67,7 @@ def _give_up(job: Triage, stuck: Stuck) -> None:
 
 
 def _link(job: Triage) -> dict[str, object]:
-    return {"link": {"url": job.issue.url, "text": f"Issue #{job.issue.number}"}}
+    return {"link": {"url": job.issue.url, "text": f"#{job.issue.number}"}}
 
 
 TRIAGE = JobKind[Triage](

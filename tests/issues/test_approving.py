@@ -124,7 +124,7 @@ def test_skipping_or_closing_sets_a_plan_aside_but_only_a_person_undoes_a_person
 
 @pytest.mark.long
 def test_the_merge_closes_the_issue_once(tracker):
-    tracker = tracker()
+    tracker = tracker(ci_grace=0)
     issue = tracker.open().is_planned()
     issue.run.decide("plan")
     issue.run.decide("merge")

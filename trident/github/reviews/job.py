@@ -94,7 +94,7 @@ def _facts(job: PullReview) -> dict[str, object]:
 
 
 def _give_up(job: PullReview, stuck: Stuck) -> None:
-    stuck.subject["link"] = {"url": job.pull.url, "text": f"Pull request #{job.pull.number}"}
+    stuck.subject["link"] = {"url": job.pull.url, "text": f"#{job.pull.number}"}
     ask_for_help(job, stuck)
 
 
