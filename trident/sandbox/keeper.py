@@ -63,10 +63,10 @@ def main(mark: str, tree: str, scratch: str, *argv: str) -> int:
         if info and not has_namespace:
             os.write(info, b'{"child-pid": %d,' % room.pid)
         while room.poll() is None and os.getppid() == supervisor:
-            try:
+            with suppress(subprocess.TimeoutExpired):
                 room.wait(LOOK_EVERY)
-            except subprocess.TimeoutExpired:
-                known = members(mark, room.pid, known)
+            if room.returncode is None and not has_namespace:
+                known = {*filter(psutil.Process.is_running, known), *psutil.Process(room.pid).children(recursive=True)}
     finally:
         empty(mark, scratch, room.pid, known)
     code = room.wait()
