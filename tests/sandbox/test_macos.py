@@ -1,7 +1,6 @@
 """What can be seen of the macOS back end without a Mac: the profile that it asks for, and its keeper at work."""
 
 import re
-import shutil
 from pathlib import Path
 
 import psutil
@@ -24,9 +23,7 @@ def mac(tmp_path):
 
 
 def profile_of(launch):
-    at = launch.argv.index("/usr/bin/sandbox-exec")
-    shutil.rmtree(launch.argv[at - 1])
-    return launch.argv[at + 2]
+    return launch.argv[launch.argv.index("/usr/bin/sandbox-exec") + 2]
 
 
 def test_the_profile_opens_only_the_rooms_own_folders_and_ports(mac):

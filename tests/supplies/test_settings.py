@@ -57,6 +57,7 @@ def test_what_cannot_be_given_is_refused(admin, project):
         ("variable", "PIN", b"123", "6 characters"),
         ("variable", "A", b"a\0 value", "NUL"),
         ("variable", "A", b"x" * 32_001, "at most 32,000"),
+        ("file", "big", b"x" * 64_001, "at most 64,000"),
         ("file", "README.md", b"a value", "part of the repository"),
         ("file", "keys", b"a value", "would be a folder"),
         *(

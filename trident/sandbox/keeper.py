@@ -46,11 +46,14 @@ def empty(mark: str, scratch: str, session: int | None, known: set[psutil.Proces
         remove(Path(scratch))
 
 
-def main(mark: str, tree: str, scratch: str, *argv: str) -> int:
+def main(mark: str, tree: str, scratch: str, gateway: str, *argv: str) -> int:
     supervisor, info = os.getppid(), int(os.environ.get("ROOM_INFO_FD", 0))
     passed = [int(os.environ["ROOM_REPORT_FD"])] if "ROOM_REPORT_FD" in os.environ else []
     # With a namespace, the room's first process is bubblewrap's child, and only bubblewrap knows its number.
     has_namespace = Path(argv[0]).name == "bwrap"
+    os.mkdir(scratch, 0o700)
+    Path(scratch, "tmp").mkdir()
+    Path(scratch, "gateway").symlink_to(gateway)
     if info:
         # Held until the room is empty, for whoever finds that the supervisor has gone.
         fcntl.flock(info, fcntl.LOCK_EX)

@@ -15,6 +15,8 @@ from trident.supplies.secrets import SHORTEST
 
 MAX_SUPPLIES = 200
 MAX_BYTES = {Supply.Kind.VARIABLE.value: 32_000, Supply.Kind.FILE.value: 500_000}
+# Every line of a secret is searched for in every log.
+MAX_SECRET_BYTES = 64_000
 # Well inside what any system lets a process be started with.
 MAX_VARIABLE_BYTES = 200_000
 
@@ -82,6 +84,8 @@ def _require_fit(row: Supply, content: bytes, others: Collection[Supply]) -> Non
         raise ValidationError(f"A project has at most {MAX_SUPPLIES} variables and files.")
     if len(content) > MAX_BYTES[row.kind]:
         raise ValidationError({"value": f"A {row.kind} holds at most {MAX_BYTES[row.kind]:,} bytes."})
+    if row.secret and len(content) > MAX_SECRET_BYTES:
+        raise ValidationError({"value": f"A secret holds at most {MAX_SECRET_BYTES:,} bytes."})
     if row.secret and len(content.strip()) < SHORTEST:
         raise ValidationError({"value": f"A secret needs {SHORTEST} characters or more, or logs would give it away."})
     kin = [each for each in others if each.kind == row.kind]

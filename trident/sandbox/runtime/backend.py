@@ -48,10 +48,9 @@ class Runtime:
         # A room on a Mac has no port of its own to stand for another host's.
         forwards = [] if self.on_a_mac else furniture.forwards(room)
         kit = furniture.kit(bubblewrap.generated_etc(forwards))
-        # Short, since a socket's address holds about 100 bytes. The keeper removes it.
-        scratch = Path(tempfile.mkdtemp(prefix="room-", dir="/tmp")).resolve()
-        try:
-            tree, home = room.tree.resolve(), room.home.resolve()
+        # Short, since a socket's address holds about 100 bytes. The runtime must see it; the keeper makes it anew.
+        with tempfile.TemporaryDirectory(prefix="room-", dir="/tmp") as name:
+            scratch, tree, home = Path(name).resolve(), room.tree.resolve(), room.home.resolve()
             view = View(
                 readable=[*mounts.binds, kit, tree, room.objects.resolve(), room.gateway.resolve()],
                 writable=[each for each in (home, scratch, room.sign_in, tree if room.writable else None) if each],
@@ -61,11 +60,6 @@ class Runtime:
                 confined = macos.confine(room, furniture, view, self.tools)
             else:
                 confined = linux.confine(mounts, view, kit, self.tools)
-        except BaseException:
-            scratch.rmdir()
-            raise
-        (scratch / "tmp").mkdir()
-        (scratch / "gateway").symlink_to(room.gateway.resolve())
         mark = secrets.token_hex(16)
         own = {
             **{
@@ -79,7 +73,7 @@ class Runtime:
             **{"LANG": macos.LANGUAGE if self.on_a_mac else "C.UTF-8", keeper.MARK: mark},
         }
         env = furniture.environment(room, str(kit), str(scratch / "gateway" / SOCKET_NAME), own, forwards)
-        kept = [sys.executable, "-I", keeper.__file__, mark, str(tree), str(scratch)]
+        kept = [sys.executable, "-I", keeper.__file__, mark, str(tree), str(scratch), str(room.gateway.resolve())]
         argv = ["/usr/bin/env", *kept, *confined, *furniture.command(room, str(kit))]
         return Launch(argv, env, supervised_options=(f"ROOM_INFO_FD={INFO_FD}",))
 
