@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 from briefs.issues.models import Issue, IssueIntake, PostedPlan
 from trident.github.defusing import BREAK
 from trident.github.intake.threads import Thread, body_of, created
-from trident.github.posts import MAX_LENGTH
+from trident.github.posts import MAX_LENGTH, Post, find_post
 from trident.github.pulls.wording import published
 from trident.jobs.orders import digest
 from trident.pipeline.models import Plan
@@ -41,12 +41,25 @@ def show_plan(issue: Issue, thread: Thread, intake: IssueIntake, plan: Plan, *, 
         return
     frame = {"ordinal": posted.ordinal, "whole": posted.whole, "undecided": undecided, "label": intake.ready_label}
     comment = thread.say(f"plan-{posted.ordinal}", _render(thread, "plan", facts | frame))
+    _record(posted, thread, comment)
+    thread.comments.append(comment)
+
+
+def recover_plan(issue: Issue, thread: Thread) -> None:
+    """People can answer a plan whose posting was cut short before it was recorded."""
+    posted = issue.posted.last()
+    if posted and not posted.comment:
+        comment = find_post(issue.repository, f"plan-{posted.ordinal}", thread.comments)
+        if comment:
+            _record(posted, thread, comment)
+
+
+def _record(posted: PostedPlan, thread: Thread, comment: Post) -> None:
     posted.comment, posted.at = comment["id"], created(comment)
     # A comment that was found again after a crash may have been edited since.
     posted.comment_digest = digest(body_of(comment)) if comment["updated_at"] == comment["created_at"] else ""
     posted.last_event = max((each["id"] for each in thread.client.pages(f"{thread.path}/events")), default=0)
     posted.save()
-    thread.comments.append(comment)
 
 
 def is_intact(posted: PostedPlan, thread: Thread) -> bool:

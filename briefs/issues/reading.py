@@ -3,6 +3,7 @@
 from briefs.issues.actions import adopt, require_triage, start_triage
 from briefs.issues.approvals import hear_comments, hear_label
 from briefs.issues.models import Issue, IssueIntake, Triage
+from briefs.issues.posting import recover_plan
 from briefs.issues.snapshots import Snapshot, has_replies, last_comment, neighbours_of, text_digest
 from briefs.issues.standing import is_out_of_rounds, is_stopped, show
 from trident.github.client import Client
@@ -28,6 +29,7 @@ def read_issue(client: Client, key: str) -> None:
     issue.repository = repository
     if thread:
         issue.set(title=thread.title)
+        recover_plan(issue, thread)
     if not thread or not thread.is_open or thread.has_label(intake.skip_label):
         _set_aside(issue, thread, intake)
     else:
