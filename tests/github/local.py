@@ -6,9 +6,8 @@ from tests.support.github.fixtures import ROLES
 from trident.accounts.actions import OPERATOR
 from trident.github.client import Client
 from trident.github.connecting import connect_app, connect_token
-from trident.github.needs import APP_PERMISSIONS
+from trident.github.needs import APP_PERMISSIONS, EVENTS
 from trident.github.repositories import add_repository
-from trident.github.webhooks import EVENTS
 
 SECRET = "It's a Secret to Everybody"
 

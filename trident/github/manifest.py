@@ -6,8 +6,8 @@ from uuid import UUID
 
 from django.conf import settings
 
-from trident.github.needs import APP_PERMISSIONS
-from trident.github.webhooks import EVENTS, hook_url
+from trident.github.needs import APP_PERMISSIONS, EVENTS
+from trident.github.webhooks import hook_url
 
 
 def manifest(key: UUID, address_of: Callable[[str], str]) -> dict[str, Any]:

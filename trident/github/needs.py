@@ -1,4 +1,4 @@
-"""What Trident must be allowed to do in a repository."""
+"""What Trident must be allowed to do in a repository, and the events that it listens for."""
 
 from dataclasses import dataclass
 
@@ -26,3 +26,16 @@ PERMISSIONS = [
 ]
 # A changed workflow runs with the repository's secrets, so an admin grants that one by hand.
 APP_PERMISSIONS = {each.name: each.level for each in PERMISSIONS if each.name != "workflows"} | {"metadata": "read"}
+EVENTS = [
+    "check_run",
+    "check_suite",
+    "issue_comment",
+    "issues",
+    "pull_request",
+    "pull_request_review",
+    "pull_request_review_comment",
+    "push",
+    "repository",
+    "status",
+    "workflow_run",
+]

@@ -19,24 +19,12 @@ from django.views.decorators.http import require_POST
 from trident.github.client import Client
 from trident.github.errors import Rejected
 from trident.github.models import Connection, Reread
+from trident.github.needs import EVENTS
 from trident.github.polling import kind_of
 from trident.github.sync import reread
 from trident.projects.keys import unseal
 
 Kind = Reread.Kind
-EVENTS = [
-    "check_run",
-    "check_suite",
-    "issue_comment",
-    "issues",
-    "pull_request",
-    "pull_request_review",
-    "pull_request_review_comment",
-    "push",
-    "repository",
-    "status",
-    "workflow_run",
-]
 
 
 def hook_url(key: UUID) -> str:

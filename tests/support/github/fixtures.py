@@ -9,8 +9,7 @@ import pytest
 from tests.support.github.server import GitHub
 from tests.support.github.webhooks import Hook
 from tests.support.instance import Instance
-from trident.github.needs import APP_PERMISSIONS
-from trident.github.webhooks import EVENTS
+from trident.github.needs import APP_PERMISSIONS, EVENTS
 
 __all__ = ["connect", "github", "polling_trident"]
 POLLING = {"TRIDENT_GITHUB_POLL_SECONDS": "0.2"}

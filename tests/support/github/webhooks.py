@@ -22,7 +22,7 @@ class Hook:
 
 
 class Webhooks:
-    """`mode` is "prompt", "twice", "lost" or "held". Only the path of a hook's address is used: all go to `receiver`."""
+    """`mode` is "prompt", "twice", "lost" or "held". All go to `receiver`, at the path of the hook's address."""
 
     def __init__(self):
         self.hooks, self.held, self.answers = [], [], []
