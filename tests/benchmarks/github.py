@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 
 import httpx
 from websockets.sync.client import connect
@@ -15,6 +16,8 @@ from tests.support.instance import Instance, eventually
 from tests.support.repository import Repository
 
 POLLS_AN_HOUR = 120
+# A card names a check while it is under way.
+CHECK = "the-slow-check"
 
 
 def github(folder):
@@ -64,13 +67,16 @@ def _to_the_card(project, run, card):
         cookie = {"Cookie": f"sessionid={browser.cookies['sessionid']}"}
     address = f"ws://127.0.0.1:{trident.port}/live/queue/{card['id']}"
     with connect(address, origin=trident.url, additional_headers=cookie, proxy=None) as socket:
-        for number in range(20):
-            _settled(project.github)
+        for _ in range(10):
+            checks.report(project.repo, run["head"], name=CHECK)
+            with suppress(TimeoutError):
+                while True:
+                    socket.recv(1)
             webhooks.mode = "held"
-            checks.report(project.repo, run["head"], name=(name := f"check-{number}-of-ci"))
+            checks.report(project.repo, run["head"], None, CHECK)
             start = time.perf_counter()
             webhooks.release()
-            while name not in socket.recv(30):
+            while CHECK not in socket.recv(30):
                 pass
             yield time.perf_counter() - start
 

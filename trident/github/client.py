@@ -87,7 +87,7 @@ class Client:
     def may_write(self, login: str | None) -> bool:
         """Whether this person can push. An unknown person cannot; an outage raises."""
         found = self.find(f"collaborators/{quote(login, safe='')}/permission") if login else None
-        return bool(found) and found["permission"] in ("admin", "write")
+        return found is not None and found["permission"] in ("admin", "write")
 
 
 def _data(response: Response) -> Any:

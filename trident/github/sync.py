@@ -103,7 +103,9 @@ def _due() -> QuerySet[Reread]:
     return Reread.objects.filter(due__lte=timezone.now()).order_by("due")
 
 
+@transaction.atomic
 def _queue(repository_id: int) -> None:
+    """In a transaction, so that the broker's bell rings only once the task is there."""
     async_task("trident.github.sync.read_due", repository_id)
 
 
