@@ -62,7 +62,11 @@ def test_a_workspace_s_packages_become_components(proposed):
     }
 
 
-@pytest.mark.parametrize("files", [workspace("jest"), workspace("turbo test", {"web": "*"})], ids=["root", "circle"])
+@pytest.mark.parametrize(
+    "files",
+    [workspace("vitest --workspace all.ts"), workspace("jest && npm test -ws"), workspace("turbo test", {"web": "*"})],
+    ids=["root", "both", "circle"],
+)
 def test_a_workspace_that_cannot_be_split_is_tested_whole(proposed, files):
     settings = proposed(files).settings
     assert settings["checks"] == {"tests": "npm run test"}

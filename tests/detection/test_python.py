@@ -1,6 +1,9 @@
 import pytest
 
 from tests.detection.workflows import workflow
+from tests.support.repository import Repository
+from trident.detection import propose
+from trident.vcs.mirror import Mirror
 
 ACTIVE = ". .venv/bin/activate && "
 CODE = {"shop/__init__.py": "", "tests/test_shop.py": ""}
@@ -72,6 +75,7 @@ commands = coverage run -m django test {posargs:tests}
         ("pytest --cov shop --cov-report=xml -n auto \\\n  -m 'not slow'", " -m 'not slow'"),
         ("pip install pytest && python -m pytest tests/ | tee log", " tests/"),
         ("pytest ${{ inputs.options }}", ""),
+        ("pytest --version; pytest tests/*.py", ""),
         ("make test", " --doctest-modules"),
     ],
 )
@@ -83,9 +87,9 @@ def test_the_test_step_of_ci_is_fitted_to_a_room(proposed, step, arguments):
 
 def test_django_gets_the_servers_and_variables_of_its_workflow_but_no_secret(proposed):
     ci = workflow(
-        "python manage.py migrate",
+        "python manage.py migrate && python manage.py collectstatic --no-input",
         "DEBUG=1 python manage.py test --settings=shop.ci",
-        env={"DATABASE_URL": "postgres://shop:pw@db:5432/shop", "TOKEN": "${{ secrets.TOKEN }}", "PATH": "/bin"},
+        env={"DATABASE_URL": "postgres://shop:pw@db:5432/db", "TOKEN": "${{ secrets.TOKEN }}", "PATH": "/bin"},
         services={
             "db": {"image": "postgres:16", "env": {"POSTGRES_USER": "shop", "POSTGRES_PASSWORD": "pw"}},
             "cache": {"image": "redis", "ports": ["6380:6379"]},
@@ -93,8 +97,9 @@ def test_django_gets_the_servers_and_variables_of_its_workflow_but_no_secret(pro
     )
     proposal = proposed(DJANGO | ci)
     assert proposal.variables == {"DEBUG": "1"}
+    assert proposal.settings["setup"].endswith("requirements.txt\n.venv/bin/python manage.py collectstatic --no-input")
     assert proposal.settings["test_one"].endswith("manage.py test --noinput {test} --settings=shop.ci")
-    url = "postgres://shop:pw@127.0.0.1:{port}/shop"
+    url = "postgres://shop:pw@127.0.0.1:{port}/db"
     assert proposal.settings["services"] == {
         "postgres": {"user": "shop", "password": "pw", "database": "shop", "env": {"DATABASE_URL": url}},
         "redis": {"port": 6380},
@@ -116,3 +121,17 @@ def test_gitlab_is_read_too(proposed):
 
 def test_a_workflow_that_no_change_starts_is_passed_over(proposed):
     assert proposed(DJANGO | workflow("python manage.py test", on="release", env={"LIVE": "1"})).variables == {}
+
+
+def test_pytest_stays_out_of_submodules(tmp_path):
+    repository = Repository.create(tmp_path / "shop", {**CODE, "setup.py": ""})
+    repository.git("update-index", "--add", "--cacheinfo", f"160000,{repository.tip()},vendor/suite")
+    repository.git("commit", "-m", "Add a submodule")
+    settings = propose(Mirror(repository.path / ".git"), repository.tip()).settings
+    assert settings["checks"] == {"tests": ACTIVE + "python -m pytest --ignore=vendor/suite"}
+
+
+def test_a_linter_that_cannot_fail_is_no_check(proposed):
+    ci = workflow("flake8 --exit-zero", "black --diff .", "flake8 shop")
+    checks = proposed({"a.py": "", "requirements.txt": "flake8\nblack", **ci}).settings["checks"]
+    assert checks == {"lint": ACTIVE + "flake8 shop --extend-exclude=.venv"}

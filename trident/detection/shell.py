@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)=(.*)", re.DOTALL)
 # What only the script's own surroundings could fill in.
-UNKNOWN = re.compile(r"[$`{}<>]")
+UNKNOWN = re.compile(r"[$`{}<>*]")
 EXPRESSION = re.compile(r"\$\{\{[^}]*\}\}")
 
 

@@ -48,7 +48,7 @@ def _service(kind: str, container: Container, env: dict[str, str], variables: di
     if 1024 <= int(port) <= 65535 and int(port) != USUAL_PORTS[kind]:
         service["port"] = int(port)
     host = re.escape(container.name)
-    address = re.compile(rf"(?<=[@/])(?:(?:localhost|127\.0\.0\.1|{host}):{port}|{host})(?=/|$)")
+    address = re.compile(rf"(?:(?<=@)|(?<=://))(?:(?:localhost|127\.0\.0\.1|{host}):{port}|{host})(?=[/?]|$)")
     assigned_port = re.compile(rf"\$\{{\{{\s*job\.services\.{host}\.ports\[[^}}]*\}}\}}")
     own = {}
     for name, written in env.items():

@@ -51,7 +51,9 @@ def _github(workflow: dict[str, object], path: str) -> Iterator[tuple[str, Job]]
         usual = table(job, "defaults", "run") or table(workflow, "defaults", "run")
         for step in items(job, "steps")[:MOST]:
             if word(step, "continue-on-error") != "true":
-                folder = joined("", word(step, "working-directory") or word(usual, "working-directory"))
+                folder = word(step, "working-directory") or word(usual, "working-directory")
+                # One that CI works out is the place where it put the checkout.
+                folder = "" if folder.startswith("$") and folder.endswith("}}") else joined("", folder)
                 calls += calls_in(_filled(word(step, "run"), job), path, env | _env(step, "env"), folder)
         containers = [
             Container(host, word(service, "image") or word(service), _env(service, "env"), words(service, "ports"))
