@@ -1,0 +1,108 @@
+"""Onboarding's page. Only admins reach it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from trident.accounts.views import SignedIn, posted, status_of
+from trident.errors import Conflict
+from trident.jobs.models import Job
+from trident.onboarding import actions, handover
+from trident.onboarding.forms import ConfirmationForm, RecipeForm
+from trident.onboarding.models import Onboarding
+from trident.onboarding.report import report
+from trident.projects.models import Project
+from trident.supplies.api import project_to_supply
+
+EXAMPLE = 'setup = ""\n\n[checks]\ntests = ""\n'
+
+
+def page(request: SignedIn, name: str) -> HttpResponse:
+    project = project_to_supply(request.user, name)
+    job = actions.latest_onboarding(project)
+    trial = job.trial if job else None
+    initial = {"recipe": (trial and trial.recipe.toml) or EXAMPLE, "test": trial and trial.test}
+    form = RecipeForm(posted(request), initial=initial)
+    if form.is_valid():
+        with form.showing_refusal():
+            actions.start_onboarding(request.user, project, form.cleaned_data["recipe"], test=form.cleaned_data["test"])
+            return redirect("onboarding", name)
+    context = {"project": project, "form": form, **(_standing(job) if job else {})}
+    return render(request, "onboarding/page.html", context, status=status_of(request))
+
+
+def progress(request: SignedIn, name: str) -> HttpResponse:
+    """Polled while the job runs. What follows it needs the whole page."""
+    project = project_to_supply(request.user, name)
+    job = actions.latest_onboarding(project)
+    if not job or job.state != Job.State.ACTIVE:
+        return HttpResponseClientRefresh()
+    return render(request, "onboarding/progress.html", {"project": project, "onboarding": report(job)})
+
+
+def arrive(request: SignedIn, project: Project) -> HttpResponse:
+    """Where a page goes once it has added a project. Named in the setting TRIDENT_NEW_PROJECT."""
+    if not actions.needs_onboarding(project):
+        return redirect("project", project.name)
+    actions.start_onboarding(request.user, project)
+    return redirect("onboarding", project.name)
+
+
+@require_POST
+def start(request: SignedIn, name: str) -> HttpResponse:
+    actions.start_onboarding(request.user, project_to_supply(request.user, name), afresh="afresh" in request.POST)
+    return redirect("onboarding", name)
+
+
+@require_POST
+def stop(request: SignedIn, name: str) -> HttpResponse:
+    with _telling_refusal(request):
+        actions.stop_onboarding(request.user, project_to_supply(request.user, name))
+    return redirect("onboarding", name)
+
+
+@require_POST
+def confirm(request: SignedIn, name: str) -> HttpResponse:
+    project, form = project_to_supply(request.user, name), ConfirmationForm(request.POST)
+    if form.is_valid():
+        with _telling_refusal(request):
+            given = form.cleaned_data
+            actions.confirm(request.user, project, given["trial"], accept_repair=given["accept_repair"])
+    return redirect("onboarding", name)
+
+
+@require_POST
+def add_file(request: SignedIn, name: str) -> HttpResponse:
+    with _telling_refusal(request):
+        return redirect("run", handover.add_file(request.user, project_to_supply(request.user, name)).pk)
+    return redirect("onboarding", name)
+
+
+def _standing(job: Onboarding) -> dict[str, object]:
+    told = report(job)
+    context: dict[str, Any] = {"onboarding": told, "run": job.file_run, "can_add_file": handover.can_add_file(job)}
+    if told["green"] and (trial := job.green):
+        context["green"] = next(each for each in told["trials"] if each["id"] == trial.pk)
+        changed = {change["place"].split(".")[0] for change in context["green"]["changes"]}
+        # Each reason is given once, and not for what an agent has changed since.
+        reasons = {key: reason for key, reason in job.reasons.items() if key not in changed}
+        lines = trial.proven.lines.items()
+        context["lines"] = [(".".join(place), value, reasons.pop(place[0], "")) for place, value in lines]
+    return context
+
+
+@contextmanager
+def _telling_refusal(request: SignedIn) -> Iterator[None]:
+    try:
+        yield
+    except Conflict as error:
+        messages.error(request, str(error))
+    except ValidationError as error:
+        messages.error(request, " ".join(error.messages))
