@@ -17,6 +17,7 @@ from trident.agents.install import InstallError, require_node, unseen_version
 from trident.agents.kinds import KINDS, Task
 from trident.agents.schemas import BuildResult
 from trident.boot import update_database
+from trident.jobs import disk
 from trident.jobs.launch import sandbox
 from trident.projects.models import Agent
 from trident.roster.standing import Standing
@@ -74,8 +75,8 @@ def _disk() -> Finding:
         return Finding("failure", f"Cannot write to {root}: {error.strerror}. Put that right, or set TRIDENT_HOME.")
     free = shutil.disk_usage(root).free / GIGABYTE
     said = f"{free:.1f} GB free in {root}."
-    if free < 2:
-        return Finding("failure" if free < 0.2 else "warning", f"{said} Free some, or move TRIDENT_HOME.")
+    if free < 2 or disk.is_low():
+        return Finding("failure" if disk.is_low() else "warning", f"{said} Free some, or move TRIDENT_HOME.")
     return Finding("ok", said)
 
 

@@ -51,6 +51,11 @@ class Home:
         return self._folder("mirrors")
 
     @property
+    def discarded(self) -> Path:
+        """Checkouts that are being removed."""
+        return self._folder("discarded")
+
+    @property
     def samples(self) -> Path:
         return self._folder("samples")
 

@@ -15,6 +15,9 @@ TRIDENT_HOME = Home.from_environment()
 TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 # Seconds to wait before each new try after a breakdown. When they are used up, a person is asked.
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
+TRIDENT_MIN_FREE_MB: int = env.int("TRIDENT_MIN_FREE_MB", default=1000)
+TRIDENT_KEEP_CHECKOUT_HOURS: float = env.float("TRIDENT_KEEP_CHECKOUT_HOURS", default=48.0)
+TRIDENT_KEEP_LOG_DAYS: float = env.float("TRIDENT_KEEP_LOG_DAYS", default=30.0)
 # Seconds in which a decision made on a page can be undone.
 TRIDENT_UNDO_SECONDS: int = env.int("TRIDENT_UNDO_SECONDS", default=6)
 # Each makes the `Remote` of a project.

@@ -62,7 +62,8 @@ class Instance:
         self.folder, self.home, self.trident = folder, folder / "home", trident
         self.signals = folder / "signals"
         self.signals.mkdir(parents=True)
-        self.env = {**os.environ, "TRIDENT_HOME": str(self.home), "TRIDENT_RETRY_DELAYS": "0,0", **(env or {})}
+        self.env = {**os.environ, "TRIDENT_HOME": str(self.home), "TRIDENT_RETRY_DELAYS": "0,0"}
+        self.env |= {"TRIDENT_MIN_FREE_MB": "50", **(env or {})}
         self.server = self.api = None
         self.port = 0
 
@@ -80,7 +81,13 @@ class Instance:
         with self.log.open("w") as log:
             arguments = [self.trident, command, "--port", str(self.port)]
             self.server = subprocess.Popen(arguments, env=self.env, cwd=self.folder, stdout=log, stderr=log)
-        eventually(lambda: "is ready at" in self.output or self.server.poll() is not None, lambda: self.output)
+        try:
+            eventually(
+                lambda: "is ready at" in self.output or self.server.poll() is not None, lambda: self.output[-3000:]
+            )
+        except BaseException:
+            self.kill()
+            raise
         assert self.server.poll() is None, self.output
         self.port = int(re.search(r"ready at http://[\d.]+:(\d+)", self.output)[1])
         self.url = f"http://127.0.0.1:{self.port}"

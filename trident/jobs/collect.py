@@ -17,6 +17,7 @@ from trident.sandbox.process import Ending, Hosts, Output
 from trident.supplies.files import has_loans, leak, take_back
 from trident.supplies.secrets import Secrets
 from trident.vcs.snapshot import SnapshotError, snapshot
+from trident.vcs.warmth import Warmth
 
 LOG_HEAD, LOG_TAIL = 32_000, 224_000
 # Many projects force colour, which only wastes a reader's attention and an agent's tokens.
@@ -123,6 +124,8 @@ def _tidy(job: Job, attempt: Attempt, secrets: Secrets) -> dict[str, object]:
     """Save what the attempt left in its checkout, and return what is now true of that checkout."""
     slot = attempt.checkout.slot
     if attempt.role == Attempt.SETUP:
+        if attempt.passed:
+            Warmth(slot).keep()
         if attempt.passed and attempt.checkout.lane == Checkout.Lane.FORGE:
             slot.ignore_untracked()
         return {"ready": attempt.bench if attempt.passed else ""}

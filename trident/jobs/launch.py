@@ -8,6 +8,8 @@ from django.conf import settings
 
 from trident import bells
 from trident.agents.kinds import KINDS, Invocation, Task
+from trident.jobs import disk
+from trident.jobs.benches import make_ready
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, Order
 from trident.jobs.provisions import provisions_for
@@ -53,13 +55,10 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
     except Full as full:
         wait(job, Hold.Kind.CAPACITY, str(full))
 
-    slot = checkout.slot
-    take_back(slot)
+    take_back(checkout.slot)
     if not checkout.keeps_edits:
-        objects = sandbox().objects(slot.mirror.path / "objects")
-        (slot.reset if keep_ignored else slot.clear)(bench.commit)
-        slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, objects)
-        job.project.remote.parts.fill(slot, bench.commit, bench.start, objects, job.project.settings.unfetched)
+        first = make_ready(job, attempts[0], bench, sandbox(), orders[0][0], keep_ignored=keep_ignored)
+        orders = [(first, orders[0][1]), *orders[1:]]
     prompts = [_start(job, attempt, order, trouble) for attempt, (order, trouble) in zip(attempts, orders, strict=True)]
     for attempt, prompt in zip(attempts, prompts, strict=True):
         if prompt:
@@ -72,6 +71,8 @@ def no_room_for(job: Job) -> str:
     at_work = list(Attempt.objects.filter(state=Attempt.State.RUNNING).values_list(*facts))
     if any(other == job.pk for other, *_ in at_work):
         return ""
+    if disk.is_low():
+        return f"Waiting for room on the disk: under {settings.TRIDENT_MIN_FREE_MB} MB is free (TRIDENT_MIN_FREE_MB)."
     limit = job.project.settings.max_parallel
     runs = {other for other, _, project, kind in at_work if (project, kind) == (job.project_id, Job.RUN)}
     if job.kind == Job.RUN and len(runs) >= limit:

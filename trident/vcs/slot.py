@@ -58,6 +58,7 @@ class Slot:
 
     def clear(self, commit: str) -> None:
         """Make the tree exactly `commit`, with nothing left of earlier use."""
+        self.watching.unlink(missing_ok=True)
         if self._unsoiled.exists():
             self._unsoiled.unlink()  # A reset that is cut short can leave files that no index knows.
             self.reset(commit)
@@ -186,6 +187,11 @@ class Slot:
     @property
     def index(self) -> Path:
         return self.path / "index"
+
+    @property
+    def watching(self) -> Path:
+        """Notes on the set-up that is under way; see `trident.vcs.warmth`."""
+        return self.path / "watching"
 
     @property
     def _unsoiled(self) -> Path:

@@ -11,6 +11,7 @@ from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
+from trident.jobs import disk
 from trident.jobs.collect import log_of
 from trident.jobs.launch import HOST
 from trident.jobs.models import Attempt, Checkout, Hold, Job
@@ -20,7 +21,7 @@ from trident.pipeline import red_target
 from trident.pipeline.takeover import watched
 from trident.remotes.source import is_local
 
-FULL_SWEEP_SECONDS = 10
+FULL_SWEEP_SECONDS, RECLAIM_SECONDS = 10, 600
 # Seconds between looks for a push to a waiting run, by where the repository is.
 WATCH_LOCAL, WATCH_REMOTE = 3, 30
 
@@ -28,7 +29,7 @@ WATCH_LOCAL, WATCH_REMOTE = 3, 30
 class Sweep:
     def __init__(self) -> None:
         self._log_sizes: dict[int, int] = {}
-        self._next_full = 0.0
+        self._next_full = self._next_reclaim = 0.0
         self._seconds = count()
 
     def __call__(self) -> None:
@@ -40,6 +41,9 @@ class Sweep:
         if time.monotonic() >= self._next_full:
             self._next_full = time.monotonic() + FULL_SWEEP_SECONDS
             due |= _unattended()
+            if time.monotonic() >= self._next_reclaim or disk.is_low():
+                self._next_reclaim = time.monotonic() + RECLAIM_SECONDS
+                async_task("trident.jobs.disk.reclaim", HOST)
         # Behind a backlog, more tasks would only repeat the ones that are waiting. The next sweep looks again.
         if due and not OrmQ.objects.filter(lock=None).exists():
             for job_id in sorted(due):

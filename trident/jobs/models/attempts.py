@@ -96,6 +96,8 @@ class Attempt(models.Model):
     # The prompt, or the command.
     input = models.TextField(blank=True)
     log = models.TextField(blank=True)
+    # It is old, and whatever of its input and log is not evidence has been removed.
+    trimmed = models.BooleanField(default=False)
     result = models.JSONField(null=True)
     exit_code = models.IntegerField(null=True)
     # The kind of breakdown, and what a person is told about it.
@@ -118,7 +120,10 @@ class Attempt(models.Model):
 
     class Meta:
         ordering = ["pk"]
-        indexes = [models.Index(fields=["state"])]
+        indexes = [
+            models.Index(fields=["state"]),
+            models.Index(fields=["job"], condition=Q(trimmed=False), name="untrimmed"),
+        ]
         constraints = [
             models.UniqueConstraint(fields=["job", "key"], condition=Q(state="running"), name="one_try_at_a_time")
         ]

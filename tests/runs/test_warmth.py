@@ -1,0 +1,81 @@
+"""Set-up runs again only when something that it read has changed, and finished work gives its disk back."""
+
+import pytest
+
+from tests.support.instance import AUTO, Instance, eventually
+
+SETUP = "mkdir -p deps/a ~/cache; cat needs.txt > deps/a/lib; touch ~/cache/x; ls plugins > deps/plugins"
+# Each check finds the files as set-up left them, and then spoils them.
+CHECK = (
+    'cmp needs.txt deps/a/lib; test "$(ls plugins)" = "$(cat deps/plugins)"; test -f ~/cache/x; test ! -e deps/a/new;'
+    " cp -p deps/a/lib /tmp/lib; sed s/./X/g /tmp/lib > deps/a/lib; touch -r /tmp/lib deps/a/lib deps/a/new;"
+    " rm ~/cache/x"
+)
+
+
+def installs(run):
+    return sum("its files were kept" not in each["log"] for each in run.attempts("setup"))
+
+
+def test_dependencies_are_kept_whole_until_an_input_changes(trident, repo):
+    repo.commit({"needs.txt": "one\n", "plugins/first": "", "src/code.txt": "x\n"})
+    project = trident.project(repo, setup=SETUP, checks={"tests": CHECK}, **AUTO)
+
+    def after(files):
+        repo.commit(files)
+        run = trident.submit(project)
+        run.merges()
+        assert (run["round"], len(run.attempts("check"))) == (1, 1)
+        return installs(run)
+
+    assert after({"notes.txt": "x\n"}) == 2
+    assert after({"src/code.txt": "y\n", "src/new.txt": "", "plugins/first": "unread\n"}) == 0
+    assert after({"needs.txt": "two\n"}) == 2
+    assert after({"plugins/second": ""}) == 2
+
+
+@pytest.mark.long
+def test_set_up_that_builds_from_the_source_is_run_for_each_change(trident, repo):
+    repo.commit({"work.txt": "start\n"})
+    project = trident.project(repo, setup="cat w*.txt > built", checks={"tests": "cmp work.txt built"}, **AUTO)
+    for _ in range(2):
+        run = trident.submit(project)
+        run.merges()
+        assert run["round"] == 1
+
+
+@pytest.mark.long
+def test_a_new_variable_installs_afresh(trident, repo):
+    project = trident.project(repo, setup='echo "$INDEX" > used', **AUTO)
+    trident.submit(project).merges()
+    variable = {"value": "other", "given_to": ["setup"], "secret": False}
+    trident.api.put(f"/projects/{project}/variables/INDEX", json=variable).raise_for_status()
+    run = trident.submit(project)
+    run.merges()
+    assert installs(run) == 2
+
+
+@pytest.mark.long
+def test_a_low_disk_starts_nothing_and_takes_back_all_but_unsaved_work_and_evidence(tmp_path, origin):
+    with Instance(tmp_path / "trident") as trident:
+        stashed = trident.run(origin, {"build": {"sh": "echo precious >> README.md; git stash -q; exit 0"}}, **AUTO)
+        stashed.asks("stuck")
+        merged = trident.run(origin, checks={"tests": "echo evidence"}, **AUTO)
+        merged.merges()
+        receipt = merged.get("/receipt")
+
+        trident.kill()
+        trident.env |= {"TRIDENT_MIN_FREE_MB": str(10**9), "TRIDENT_KEEP_LOG_DAYS": "0"}
+        trident.start()
+        waiting = trident.submit(merged.project)
+        eventually(lambda: "disk" in (waiting["waiting_on"] or ""))
+        eventually(lambda: "was removed" in merged.attempts("build")[0]["log"])
+        [kept] = (trident.home / "checkouts").iterdir()
+        assert (kept / "tree/.git/refs/stash").exists()
+        assert (merged.attempts("check")[0]["log"], merged.get("/receipt")) == ("evidence", receipt)
+        assert not waiting.attempts()
+
+        trident.kill()
+        trident.env["TRIDENT_MIN_FREE_MB"] = "0"
+        trident.start()
+        waiting.merges()
