@@ -40,6 +40,8 @@ class Job(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
     # Its text came from someone who cannot write to the project.
     outsider = models.BooleanField(default=False)
+    # It runs commands that an agent wrote and no person has read, so they get no secret and no private host.
+    improvises = models.BooleanField(default=False)
     step = models.CharField(max_length=40)
     # Grows with every change. A writer that read an older epoch is refused.
     epoch = models.PositiveIntegerField(default=0)
@@ -74,6 +76,11 @@ class Job(models.Model):
     def services(self) -> dict[str, Service]:
         """What its checks, and an agent that writes, find running in their rooms."""
         return self.project.settings.services or {}
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """Laid over the project's own, in its rooms."""
+        return {}
 
     def wants(self, attempt: "Attempt") -> bool:
         return self.state == self.State.ACTIVE and attempt.turn == self.turn
