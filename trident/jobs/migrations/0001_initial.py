@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("outsider", models.BooleanField(default=False)),
+                ("improvises", models.BooleanField(default=False)),
                 ("step", models.CharField(max_length=40)),
                 ("epoch", models.PositiveIntegerField(default=0)),
                 ("turn", models.PositiveIntegerField(default=0)),
@@ -97,6 +98,7 @@ class Migration(migrations.Migration):
                 ),
                 ("input", models.TextField(blank=True)),
                 ("log", models.TextField(blank=True)),
+                ("trimmed", models.BooleanField(default=False)),
                 ("result", models.JSONField(null=True)),
                 ("exit_code", models.IntegerField(null=True)),
                 ("fault", models.CharField(blank=True, max_length=40)),
@@ -371,6 +373,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="attempt",
             index=models.Index(fields=["state"], name="jobs_attemp_state_3b39b7_idx"),
+        ),
+        migrations.AddIndex(
+            model_name="attempt",
+            index=models.Index(condition=models.Q(("trimmed", False)), fields=["job"], name="untrimmed"),
         ),
         migrations.AddConstraint(
             model_name="attempt",
