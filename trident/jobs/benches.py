@@ -41,4 +41,4 @@ def _for_setup(job: Job, attempt: Attempt, bench: Bench, sandbox: Sandbox, order
 def _furnish(job: Job, slot: Slot, bench: Bench, sandbox: Sandbox) -> None:
     objects = sandbox.objects(slot.mirror.path / "objects")
     slot.lay_git_folder(bench.commit, {job.project.base: bench.start}, objects)
-    job.project.remote.parts.fill(slot, bench.commit, bench.start, objects, job.project.settings.unfetched)
+    job.project.remote.parts.fill(slot, bench.commit, job.trusted(bench.start), objects, job.project.settings.unfetched)
