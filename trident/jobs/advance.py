@@ -40,6 +40,10 @@ class JobKind(Generic[J]):
     give_up: Callable[[J, Stuck], None] = obstacles.get_help
     # Called, perhaps many times, for what a stop has to undo outside Trident.
     when_stopped: Callable[[J], None] = lambda job: None
+    # Whether a hold on another job's account still has its reason.
+    still_waits: Callable[[J, Hold], bool] = lambda job, hold: False
+    # Called when the job has changed and come to rest, to wake those that wait for it.
+    when_changed: Callable[[J], None] = lambda job: None
 
 
 OBSTACLE = JobKind[Obstacle](load=lambda pk: Obstacle.objects.get(pk=pk), take_step=obstacles.take_step)
@@ -61,7 +65,7 @@ def advance(job_id: int) -> None:
 def _tick(kind: JobKind[Job], job: Job) -> None:
     epoch = job.epoch
     try:
-        if not _collect_ended(job) and not _is_held(job):
+        if not _collect_ended(job) and not _is_held(kind, job):
             while job.state == Job.State.ACTIVE:
                 kind.take_step(job)
     except NotYet:
@@ -72,11 +76,12 @@ def _tick(kind: JobKind[Job], job: Job) -> None:
         _fail(kind, job, error)
     if job.epoch != epoch or job.state != Job.State.ACTIVE:
         _make_way(job)
+        kind.when_changed(job)
     if job.state == Job.State.STOPPED:
         kind.when_stopped(job)
 
 
-def _is_held(job: Job) -> bool:
+def _is_held(kind: JobKind[Job], job: Job) -> bool:
     if job.state != Job.State.ACTIVE:
         return True
     holds = list(job.holds.all())
@@ -87,7 +92,7 @@ def _is_held(job: Job) -> bool:
             with change(job, "held", {"reason": "paused"}):
                 set_hold(job, Hold.Kind.PAUSED, f"{admin} has paused everything.")
         return True
-    if any(_still_in_line(job, hold) for hold in holds):
+    if any(_still_in_line(job, hold) or kind.still_waits(job, hold) for hold in holds):
         return True
     if holds:
         with change(job, "released"):
@@ -143,7 +148,7 @@ def _make_way(job: Job) -> None:
     lanes = [lane for lane in Checkout.Lane if lane != Checkout.Lane.FORGE or job.state != Job.State.ACTIVE]
     if not job.attempts.filter(state=Attempt.State.RUNNING).exists():
         # A job in line for a place may be between two checks that share a checkout.
-        spare = job.checkouts.filter(lane__in=lanes, unsaved=False).exclude(job__holds__kind=Hold.Kind.CAPACITY)
+        spare = job.checkouts.filter(lane__in=lanes, unsaved=False).exclude(job__holds__kind__in=Hold.IN_LINE)
         spare.update(job=None)
     lines = Hold.objects.filter(kind__in=Hold.IN_LINE).exclude(job=job.pk).values("job__project", "kind")
     for first in lines.annotate(first=Min("job")).order_by("first").values_list("first", flat=True):

@@ -61,6 +61,8 @@ def ask_for_help(job: Job, stuck: Stuck) -> None:
 
 def _open(job: Job, kind: Decision.Kind, subject: Mapping[str, object]) -> None:
     with change(job, "asked", {"kind": kind}):
+        # A merge card stays open while its run is restacked, until there is something else to ask.
+        job.decisions.filter(state__in=Decision.PENDING).update(state=Decision.State.WITHDRAWN)
         job.decisions.create(
             project_id=job.project_id, kind=kind, turn=job.turn, subject=subject, unblocks=job.unblocks
         )

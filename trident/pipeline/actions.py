@@ -11,6 +11,7 @@ from trident.jobs.actions import require_unfinished
 from trident.jobs.state import announce
 from trident.jobs.waiting import withdraw
 from trident.pipeline.contract import Contract, Gap, Item
+from trident.pipeline.dependencies import depend
 from trident.pipeline.models import Run, Submission
 from trident.pipeline.moves import Result, move
 from trident.pipeline.table import AFTER_THE_PLAN, Outcome, Step
@@ -22,7 +23,14 @@ MAX_KEY = 255
 
 @transaction.atomic
 def start_run(
-    actor: User, project: Project, contract: Contract, *, source: str, key: str = "", attachments: Collection[int] = ()
+    actor: User,
+    project: Project,
+    contract: Contract,
+    *,
+    source: str,
+    key: str = "",
+    attachments: Collection[int] = (),
+    after: Collection[Run] = (),
 ) -> Run:
     """Given the same `key` again, returns the run that the first call started."""
     project.require(actor, Role.AUTHOR)
@@ -38,6 +46,8 @@ def start_run(
     run.version.save()
     run.version.attachments.add(*attachments)
     run.save(update_fields=["version"])
+    if after:
+        depend(actor, run, after)
     if key:
         Submission.objects.create(project=project, key=key, run=run)
     announce(run.pk, "submitted", actor=actor.username)

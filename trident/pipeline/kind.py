@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from trident.jobs.advance import JobKind
+from trident.pipeline import turns
 from trident.pipeline.following import look_up, when_stopped
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result, move
@@ -36,4 +37,6 @@ RUN = JobKind[Run](
     load=lambda pk: Run.objects.select_related("project", "version").get(pk=pk),
     take_step=_take_step,
     when_stopped=when_stopped,
+    still_waits=turns.still_waits,
+    when_changed=turns.wake_followers,
 )

@@ -35,6 +35,7 @@ class Outcome(StrEnum):
     ALLOWED = auto()
     PUBLISHED = auto()
     MOVED = auto()  # The run's commit has changed without Forge, as when someone pushes to its branch.
+    RESTACKED = auto()  # It stands on something new, and its own diff is as it was.
     CONFLICTED = auto()
     AMENDED = auto()  # Forge proposes a change to the contract.
     DISPUTED = auto()  # Another round would not settle what the reviewers found.
@@ -76,7 +77,7 @@ AFTER_THE_PLAN = [step for step in MOVES if step not in (Step.PLAN, Step.QUESTIO
 for _step, _moves in MOVES.items():
     _moves |= {Outcome.REVISED: Step.PLAN, Outcome.MERGED_THERE: Step.VERIFY}
     if _step in AFTER_THE_PLAN:
-        _moves |= {Outcome.MOVED: Step.CHECK, Outcome.CONFLICTED: Step.ROUND_GATE}
+        _moves |= {Outcome.MOVED: Step.CHECK, Outcome.RESTACKED: Step.CHECK, Outcome.CONFLICTED: Step.ROUND_GATE}
 
 # The merge has happened, so there is no way back from here.
 MOVES[Step.VERIFY] = {Outcome.LANDED: Step.MERGED, Outcome.RETRIED: Step.VERIFY}

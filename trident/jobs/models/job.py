@@ -88,6 +88,10 @@ class Job(models.Model):
     def is_at_work_on(self, step: str) -> bool:
         return self.state == self.State.ACTIVE and self.step == step and not self.holds.exists()
 
+    def trusted(self, start: str) -> str:
+        """The commit of the target branch that may name addresses to fetch from, for a bench that begins at `start`."""
+        return start
+
 
 class Obstacle(Job):
     """The job that holds the one decision for a cause which many jobs have met. See `trident.jobs.obstacles`."""
@@ -115,6 +119,7 @@ class Hold(models.Model):
         BACKOFF = "backoff"
         CAPACITY = "capacity"
         BEHIND = "behind"
+        DEPENDENCY = "dependency"
         REMOTE = "remote"
         OBSTACLE = "obstacle"
 

@@ -85,7 +85,13 @@ class Run(Job):
     # Someone may have pushed to the branch, so it is read before the next step.
     look_again = models.BooleanField(default=False)
     reverts = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reverted_by")
-    # The squash commit that is being landed, and the tip of the target branch that it stands on.
+    # It builds on these runs' work, and lands after them. Add to it through `trident.pipeline.dependencies.depend`.
+    after = models.ManyToManyField("self", symmetrical=False, related_name="dependents")
+    # The heads of the unmerged runs whose work `start` holds, by their ids.
+    stands_on = models.JSONField(default=dict)
+    # After clean restacks: the `earlier` [start, head] pairs that have the same diff as `head`, and their merge `card`.
+    restacked = models.JSONField(default=dict)
+    # The squash commit that is being landed, and what it stands on: the target's tip, or the candidate ahead of it.
     candidate = models.CharField(max_length=64, blank=True)
     candidate_on = models.CharField(max_length=64, blank=True)
     merge_commit = models.CharField(max_length=64, blank=True)
@@ -120,8 +126,31 @@ class Run(Job):
         return {"contract": self.version_id, "start": self.start, "head": self.head}
 
     @property
+    def bindings(self) -> list[dict[str, object]]:
+        """`binding`, and those that it had before restacks which left its own diff as it was."""
+        earlier = self.restacked["earlier"] if self.restacked.get("head") == self.head else []
+        return [self.binding, *(self.binding | {"start": start, "head": head} for start, head in earlier)]
+
+    def is_shown_in(self, subject: dict[str, Any]) -> bool:
+        return any(binding.items() <= subject.items() for binding in self.bindings)
+
+    def trusted(self, start: str) -> str:
+        return self.project.tip if self.step in (Step.LAND, Step.VERIFY) else self.policy
+
+    def all_dependents(self) -> list["Run"]:
+        """The unfinished runs that come after it, directly or through others."""
+        found: dict[int, Run] = {}
+        last = [self.pk]
+        while last:
+            runs = Run.objects.filter(after__in=last).exclude(pk__in=list(found)).select_related("version")
+            found |= (more := {run.pk: run for run in runs})
+            last = list(more)
+        return [run for run in found.values() if not run.merge_commit]
+
+    @property
     def unblocks(self) -> int:
-        return len(self.contract.fixes)
+        waiting = [run for run in self.all_dependents() if run.state == Job.State.ACTIVE]
+        return sum(len(run.contract.fixes) for run in [self, *waiting])
 
     @property
     def has_unsaved_edits(self) -> bool:
