@@ -193,6 +193,7 @@ class Migration(migrations.Migration):
                             ("backoff", "Backoff"),
                             ("capacity", "Capacity"),
                             ("behind", "Behind"),
+                            ("dependency", "Dependency"),
                             ("remote", "Remote"),
                             ("obstacle", "Obstacle"),
                         ],

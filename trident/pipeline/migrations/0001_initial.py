@@ -147,11 +147,14 @@ class Migration(migrations.Migration):
                 ("conflicts", models.JSONField(default=list)),
                 ("refusal", models.TextField(blank=True)),
                 ("look_again", models.BooleanField(default=False)),
+                ("stands_on", models.JSONField(default=dict)),
+                ("restacked", models.JSONField(default=dict)),
                 ("candidate", models.CharField(blank=True, max_length=64)),
                 ("candidate_on", models.CharField(blank=True, max_length=64)),
                 ("merge_commit", models.CharField(blank=True, max_length=64)),
                 ("pull", models.JSONField(default=dict)),
                 ("issue", models.PositiveIntegerField(null=True)),
+                ("after", models.ManyToManyField(related_name="dependents", to="pipeline.run")),
                 (
                     "reverts",
                     models.ForeignKey(
