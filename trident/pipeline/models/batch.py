@@ -1,0 +1,33 @@
+"""Runs that were handed over together."""
+
+from functools import cached_property
+
+from django.db import models
+
+from trident.agents.alignment import Alignment
+from trident.jobs.models import Job, OfProjects
+
+
+class Batch(Job):
+    """The job itself is the preflight. It finishes when it lets its runs go, and how the batch stands is read from
+    them."""
+
+    KIND = "batch"
+
+    # Without a name of its own on Job, which would clash with `Run.batch`.
+    job_ptr = models.OneToOneField(Job, models.CASCADE, parent_link=True, primary_key=True, related_name="+")
+    # What the aligning agent found. Its briefs are numbered by their runs' ids.
+    aligned = models.JSONField(default=dict)
+    # The same for a request that is sent twice, and a digest of what was asked for.
+    key = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    request = models.CharField(max_length=64, blank=True)
+
+    objects = OfProjects["Batch"].as_manager()  # type: ignore[misc]
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return Alignment.model_validate(self.aligned)
+
+    @property
+    def unblocks(self) -> int:
+        return sum(run.unblocks for run in self.runs.select_related("version"))
