@@ -24,7 +24,7 @@ class Provisions:
 
 
 def provisions_for(job: Job, attempt: Attempt, sandbox: Sandbox) -> Provisions:
-    audience, unvetted = _audience(attempt), job.is_unvetted
+    audience, unvetted = _audience(attempt), job.is_unvetted or job.improvises
     supplies = list(job.project.supplies.all()) if job.project.has_supplies else []
     try:
         secrets = Secrets.among(supplies)
@@ -38,7 +38,7 @@ def provisions_for(job: Job, attempt: Attempt, sandbox: Sandbox) -> Provisions:
     # would end with it, and it may be what installs them.
     services = arrange(job.services if runs_tests or audience == Audience.SETUP else {}, sandbox.port)
     return Provisions(
-        env=services.env | variables,
+        env=services.env | variables | job.variables,
         files={each.name: each.content for each in given if each.kind == Supply.Kind.FILE},
         servers=services.servers if runs_tests else [],
         open_hosts=[] if unvetted else [Endpoint.parse(host) for host in job.project.settings.open_hosts],
