@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
-from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, tool_call
+from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, moment, tool_call
 from trident.agents.protocol import (
     DUMMY_KEY,
     Fault,
@@ -67,6 +68,7 @@ class Claude:
             f"--model={profile.model or DEFAULT_MODEL}",
             f"--tools=Bash,Read,Grep,Glob{',Edit,Write' if task.writes else ''}",
             f"--json-schema={json.dumps(task.json_schema)}",
+            *([f"--max-budget-usd={task.allowance['usd']:.6f}"] if "usd" in task.allowance else []),
             *([f"--effort={profile.effort}"] if profile.effort else []),
             *([f"--mcp-config={json.dumps({'mcpServers': servers})}"] if servers else []),
         )
@@ -124,6 +126,8 @@ def _failure(stream: list[Event], ending: Event) -> Fault:
     match ending, before:
         case {"subtype": "error_max_turns"}, _:
             return fault("turns", detail)
+        case {"subtype": "error_max_budget_usd"}, _:
+            return fault("budget", detail)
         case {"subtype": "error_max_structured_output_retries"}, _:
             return fault("no_result", detail)
         case {"terminal_reason": "prompt_too_long" | "blocking_limit"}, _:
@@ -136,12 +140,20 @@ def _failure(stream: list[Event], ending: Event) -> Fault:
             return fault("passing", detail)
         case _, [*_, {"error": "rate_limit"}]:
             # The CLI gives up without a retry when the service asks for a long wait.
-            return fault("limit", detail)
+            return fault("limit", detail, _reset(stream))
         case {"api_error_status": int(status)}, _:
             return fault(kind_of_status(status), detail)
         case {"terminal_reason": "api_error"}, _:
             return fault("passing", detail)
     return fault("crashed", detail)
+
+
+def _reset(stream: list[Event]) -> datetime | None:
+    for event in reversed(stream):
+        match event:
+            case {"type": "rate_limit_event", "rate_limit_info": {"status": "rejected", "resetsAt": seconds}}:
+                return moment(seconds)
+    return None
 
 
 def _usage(stream: list[Event], ending: Event) -> Usage:

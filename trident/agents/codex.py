@@ -4,7 +4,10 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 from trident.agents.codex_config import config_toml, strict_schema
 from trident.agents.output import Event, count, crash, events, fault, indented, json_object, kind_of_status, log
@@ -37,6 +40,7 @@ OPENINGS: dict[FaultKind, re.Pattern[str]] = {
         r"rate limit exceeded|Connection failed|Error while reading the server response|request timed out"
     ),
 }
+RESET = re.compile(r"[Tt]ry again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)")
 
 
 class Codex:
@@ -80,7 +84,7 @@ class Codex:
                     return Reply(None, fault("no_result", ""), usage)
                 return Reply(result, None, usage)
             case [*_, {"type": "turn.failed", "error": {"message": str(message)}}]:
-                return Reply(None, fault(_kind_of(message), message), Usage())
+                return Reply(None, fault(_kind_of(message), message, _reset(message)), Usage())
         return Reply(None, crash(code, stderr), Usage())
 
     def upstream(self, profile: Profile, key: str) -> Upstream:
@@ -125,6 +129,23 @@ def _kind_of(message: str) -> FaultKind:
     if status := STATUS.match(message):
         return kind_of_status(int(status[1]))
     return next((kind for kind, opening in OPENINGS.items() if opening.match(message)), "crashed")
+
+
+def _reset(message: str) -> datetime | None:
+    """Codex gives it by the machine's clock, with no seconds, and with no date if it is today."""
+    if found := RESET.search(message):
+        zone = _machines_zone()
+        day = f"{found[1]} {found[2]}" if found[1] else f"{datetime.now(zone):%b %d %Y}"
+        with suppress(ValueError):
+            return datetime.strptime(f"{day} {found[3]}", "%b %d %Y %I:%M %p").replace(second=59, tzinfo=zone)
+    return None
+
+
+def _machines_zone() -> tzinfo:
+    """Django has set this process's own to UTC."""
+    with suppress(OSError, ValueError), Path("/etc/localtime").open("rb") as file:
+        return ZoneInfo.from_file(file)
+    return UTC
 
 
 def _usage(counts: Event) -> Usage:

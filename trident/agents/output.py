@@ -3,6 +3,7 @@
 import json
 import textwrap
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from typing import Any
 
 from trident.agents.protocol import Fault, FaultKind
@@ -17,13 +18,19 @@ ADVICE: dict[FaultKind, str] = {
     "limit": "The account has reached its usage limit.",
     "context": "The task outgrew the model's context. A smaller brief may fit.",
     "turns": "The agent used all its turns without finishing.",
+    "budget": "The agent used up its allowance from the budget.",
     "no_result": "The agent finished without giving a result.",
     "crashed": "The agent failed.",
 }
 
 
-def fault(kind: FaultKind, detail: str) -> Fault:
-    return Fault(kind, f"{ADVICE[kind]} {storable(shorten(detail.strip(), 600))}".strip())
+def fault(kind: FaultKind, detail: str, reset: datetime | None = None) -> Fault:
+    return Fault(kind, f"{ADVICE[kind]} {storable(shorten(detail.strip(), 600))}".strip(), reset)
+
+
+def moment(seconds: object) -> datetime | None:
+    """From seconds since 1970."""
+    return datetime.fromtimestamp(seconds, UTC) if isinstance(seconds, int | float) and 0 < seconds < 2**35 else None
 
 
 def crash(code: int, stderr: str) -> Fault:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Protocol
@@ -14,7 +15,7 @@ from trident.folders import remove
 # The gateway replaces it with the real key, outside the room.
 DUMMY_KEY = "trident-dummy-key"
 
-FaultKind = Literal["passing", "auth", "credit", "limit", "context", "turns", "no_result", "crashed"]
+FaultKind = Literal["passing", "auth", "credit", "limit", "context", "turns", "budget", "no_result", "crashed"]
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ class Task:
     schema: type[BaseModel]
     contract: dict[str, Any] | None
     writes: bool
+    # What it may spend, in any of "usd", "tokens" and "seconds".
+    allowance: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def json_schema(self) -> dict[str, Any]:
@@ -128,6 +131,8 @@ class Fault:
 
     kind: FaultKind
     message: str
+    # When a usage limit ends, if the agent said.
+    reset: datetime | None = None
 
 
 @dataclass(frozen=True)

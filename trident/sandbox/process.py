@@ -19,7 +19,7 @@ from trident.sandbox.room import Launch
 __all__ = ["Ending", "Hosts", "How", "Output", "Process", "State"]
 
 State = Literal["new", "running", "ended"]
-How = Literal["exited", "deadline", "silence", "stopped", "lost", "not_started"]
+How = Literal["exited", "deadline", "silence", "looping", "budget", "stopped", "lost", "not_started"]
 
 # Below this much quiet, the process table is not worth reading.
 RECENT = 0.5
@@ -104,7 +104,7 @@ class Process:
             cast(How, how), int(code) if code else None, detail, float(started) if started else None, float(ended)
         )
 
-    def stop(self, how: Literal["stopped", "silence"] = "stopped") -> None:
+    def stop(self, how: Literal["stopped", "silence", "looping", "budget"] = "stopped") -> None:
         """Ask for every process of the room to be killed. An attempt that is stopped before its start never runs."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         # A link is made together with its content, and the first one wins.
