@@ -1,0 +1,65 @@
+"""What a run is likely to take, from the runs that the project has merged."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from statistics import median
+
+from django.db.models import Count, DurationField, F, Q, Sum
+
+from trident.budgets import purses
+from trident.budgets.amounts import TOKENS, in_words
+from trident.jobs.models import Attempt, Budget, Job
+from trident.projects.models import Project
+
+RECENT_RUNS = 20
+
+
+@dataclass(frozen=True)
+class Range:
+    unit: str
+    # The runs for which it is known.
+    runs: int
+    least: float
+    usual: float
+    most: float
+
+    @property
+    def usually(self) -> str:
+        return in_words(self.unit, self.usual)
+
+    @property
+    def spread(self) -> str:
+        least, most = in_words(self.unit, self.least), in_words(self.unit, self.most)
+        return "" if least == most else f"{least.removesuffix(' tokens')} to {most}"
+
+
+def estimate(project: Project) -> dict[str, Range]:
+    """By unit, and empty with no history. A run with any call of unknown cost says nothing about money."""
+    merged = Job.objects.filter(project=project, kind=Job.RUN, step="merged").order_by("-changed")
+    calls = Attempt.objects.filter(job__in=merged.values("pk")[:RECENT_RUNS]).exclude(agent_kind="")
+    runs = calls.values("job").annotate(
+        usd=Sum("cost_usd"),
+        unpriced=Count("pk", filter=Q(cost_usd=None)),
+        tokens=Sum(TOKENS),
+        time=Sum(F("ended") - F("started"), output_field=DurationField()),
+    )
+    known = {
+        "usd": [run["usd"] for run in runs if not run["unpriced"]],
+        "tokens": [run["tokens"] for run in runs if run["tokens"]],
+        "seconds": [(run["time"] or timedelta()).total_seconds() for run in runs],
+    }
+    return {unit: Range(unit, len(each), min(each), median(each), max(each)) for unit, each in known.items() if each}
+
+
+def shortfall(project: Project, budget: Budget | None, runs: int) -> str:
+    """Why the budgets are unlikely to pay for so many more runs, if they are."""
+    drawn_on = [*([purses.of_budget(budget)] if budget else []), *purses.of_project(project)]
+    usual = estimate(project) if drawn_on else {}
+    for purse in drawn_on:
+        if purse.used_up:
+            return f"{purse.name} is spent. {purse.standing}"
+        for unit in purse.limits:
+            if unit in usual and (wanted := usual[unit].usual * runs) > purse.left[unit]:
+                left, likely = in_words(unit, purse.left[unit]), in_words(unit, wanted)
+                return f"{purse.name} has {left} left. Going by this project's merged runs, the work takes {likely}."
+    return ""
