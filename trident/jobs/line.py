@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 
+from trident.jobs import disk
 from trident.jobs.models import Attempt, Hold, Job
 
 HOST = socket.gethostname()
@@ -36,7 +37,12 @@ class Line:
     def why_not(self, job: Job) -> str:
         """Why the job cannot start a process now, if it cannot."""
         entrant = Entrant.of(job)
-        if job.pk in self.at_work or job.pk in self.admitted(entrant):
+        if job.pk in self.at_work:
+            return ""
+        if disk.is_low():
+            least = settings.TRIDENT_MIN_FREE_MB
+            return f"Waiting for room on the disk: under {least} MB is free (TRIDENT_MIN_FREE_MB)."
+        if job.pk in self.admitted(entrant):
             return ""
         if self._is_full_for(entrant):
             return f"Waiting for a free place: {job.project.name} works on {entrant.limit} at a time (max_parallel)."

@@ -30,4 +30,4 @@ class Batch(Job):
 
     @property
     def unblocks(self) -> int:
-        return sum(run.unblocks for run in self.runs.select_related("version"))
+        return sum(len(run.contract.fixes) for run in self.runs.select_related("version"))
