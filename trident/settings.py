@@ -15,6 +15,10 @@ TRIDENT_HOME = Home.from_environment()
 TRIDENT_MAX_PARALLEL: int = env.int("TRIDENT_MAX_PARALLEL", default=8)
 # Seconds to wait before each new try after a breakdown. When they are used up, a person is asked.
 TRIDENT_RETRY_DELAYS: list[float] = env.list("TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0])
+# The same for an outage of a model's service, which a run outlasts for about four hours by default.
+TRIDENT_OUTAGE_DELAYS: list[float] = env.list(
+    "TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0, 60.0, 300.0, 600.0, *[1800.0] * 7]
+)
 TRIDENT_MIN_FREE_MB: int = env.int("TRIDENT_MIN_FREE_MB", default=1000)
 TRIDENT_KEEP_CHECKOUT_HOURS: float = env.float("TRIDENT_KEEP_CHECKOUT_HOURS", default=48.0)
 TRIDENT_KEEP_LOG_DAYS: float = env.float("TRIDENT_KEEP_LOG_DAYS", default=30.0)
@@ -36,7 +40,7 @@ TRIDENT_SERVICES = {
     "notice sender": "reviewqueue.notices.dispatch.run_notices",
 }
 # Called once a second, beside the sweep's own work. They make no network call.
-TRIDENT_SWEEPS = ["trident.github.sync.sweep"]
+TRIDENT_SWEEPS = ["trident.budgets.actions.sweep", "trident.github.sync.sweep"]
 
 TRIDENT_GITHUB_POLL_SECONDS: float = env.float("TRIDENT_GITHUB_POLL_SECONDS", default=30.0)
 # See trident.github.sync.

@@ -14,6 +14,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from trident.agents.text import storable
+from trident.budgets.reserving import is_still_reserved
 from trident.jobs import obstacles
 from trident.jobs.collect import collect
 from trident.jobs.launch import no_room_for
@@ -101,6 +102,8 @@ def _is_held(kind: JobKind[Job], job: Job) -> bool:
 
 
 def _still_in_line(job: Job, hold: Hold) -> bool:
+    if hold.kind == Hold.Kind.RESERVED:
+        return is_still_reserved(job)
     if hold.kind == Hold.Kind.CAPACITY:
         return bool(no_room_for(job))
     return hold.behind is not None and hold.behind.is_at_work_on(job.step)

@@ -8,6 +8,7 @@ from django.conf import settings
 
 from trident import bells
 from trident.agents.kinds import KINDS, Invocation, Task
+from trident.budgets.reserving import Reserved, reserve
 from trident.jobs import disk
 from trident.jobs.benches import make_ready
 from trident.jobs.models import Attempt, Checkout, Hold, Job
@@ -51,7 +52,11 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
             keep_ignored = checkout.is_ready_for(bench.mark)
             if not (keep_ignored or checkout.keeps_edits):
                 Checkout.objects.filter(pk=checkout.pk).update(ready="", unsaved=False)
-            attempts = Attempt.objects.bulk_create(_row(job, bench, checkout, order) for order, _ in orders)
+            attempts = [_row(job, bench, checkout, order) for order, _ in orders]
+            reserve(job, attempts)
+            Attempt.objects.bulk_create(attempts)
+    except Reserved as reserved:
+        wait(job, Hold.Kind.RESERVED, str(reserved))
     except Full as full:
         wait(job, Hold.Kind.CAPACITY, str(full))
 
@@ -123,7 +128,7 @@ def _start(job: Job, attempt: Attempt, order: Order, trouble: str) -> str:
         prompt, files, home_seen = order.prompt(trouble), order.files(), sandbox().home(home)
         for name in files:
             prompt = prompt.replace(f"{ROOM_HOME}/{name}", f"{home_seen}/{name}")
-        task = Task(order.role, job.round, prompt, order.schema, order.contract, writes=attempt.writes)
+        task = Task(order.role, job.round, prompt, order.schema, order.contract, attempt.writes, attempt.allowance)
         profile = order.agent.profile_for(order.role, unvetted=job.is_unvetted)
         call = KINDS[order.agent.kind].invoke(profile, task, home=home_seen, model_url=model_url(port))
         call.furnish(home, files)

@@ -1,6 +1,6 @@
 """How a step waits. It is written as straight code and run again from its top, so waiting is an exception."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NoReturn
 
@@ -93,7 +93,7 @@ def withdraw(job: Job) -> None:
     job.holds.exclude(kind=Hold.Kind.TAKEN).delete()
 
 
-def next_try(failures: int, last: datetime) -> datetime | None:
+def next_try(failures: int, last: datetime, delays: Sequence[float] | None = None) -> datetime | None:
     """When to try again after so many failures in a row, or None once the retries are used up."""
-    delays = settings.TRIDENT_RETRY_DELAYS
+    delays = delays or settings.TRIDENT_RETRY_DELAYS
     return last + timedelta(seconds=delays[failures - 1]) if failures <= len(delays) else None

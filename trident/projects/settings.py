@@ -12,6 +12,7 @@ from pydantic_core import PydanticCustomError
 
 from trident.projects.commits import Line, Person, SubjectPattern
 from trident.projects.components import Components, combined, touched_by
+from trident.projects.limits import Budgets
 from trident.projects.values import CheckName, Checks, Command, Folder, Gate, Login, PathPattern, Seconds
 from trident.sandbox.services import OpenHosts, Services
 from trident.vcs.mirror import Mirror
@@ -91,6 +92,7 @@ class Settings(Commands):
     max_parallel: Annotated[int, Field(ge=1, le=1000)] = 4
     deadline: Seconds = 3600
     silence: Seconds = 900
+    budgets: Budgets = Budgets()
     committer: Person | None = None
     signing_key: Line | None = None
     # Submodules and files in Git LFS that rooms do without.

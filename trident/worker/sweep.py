@@ -11,6 +11,8 @@ from django.utils.module_loading import import_string
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
+from trident.agents.looping import is_looping
+from trident.budgets.reserving import keep_within
 from trident.jobs import disk
 from trident.jobs.collect import log_of
 from trident.jobs.launch import HOST
@@ -70,9 +72,14 @@ class Sweep:
             with suppress(FileNotFoundError):  # A worker has collected it meanwhile.
                 if process.quiet_for() > attempt.job.project.settings.silence:
                     process.stop("silence")
+                if attempt.allowance:
+                    keep_within(attempt)
                 sizes[attempt.pk] = process.output_size()
                 if sizes[attempt.pk] != self._log_sizes.get(attempt.pk, 0):
-                    running.filter(pk=attempt.pk).update(log=log_of(attempt, process.output()))
+                    log = log_of(attempt, process.output())
+                    running.filter(pk=attempt.pk).update(log=log)
+                    if attempt.agent_kind and is_looping(log):
+                        process.stop("looping")
         self._log_sizes = sizes
         return due
 

@@ -1,4 +1,5 @@
 from trident.jobs.models.attempts import Artifact, Attempt, Checkout
+from trident.jobs.models.budget import Budget
 from trident.jobs.models.decisions import Action, Decision, Message
 from trident.jobs.models.job import Event, Hold, Job, Obstacle, OfProjects, Pause
 
@@ -6,6 +7,7 @@ __all__ = [
     "Action",
     "Artifact",
     "Attempt",
+    "Budget",
     "Checkout",
     "Decision",
     "Event",

@@ -113,6 +113,8 @@ class Attempt(models.Model):
     output_tokens = models.PositiveBigIntegerField(default=0)
     cached_tokens = models.PositiveBigIntegerField(default=0)
     cost_usd = models.FloatField(null=True)
+    # What is reserved for it while it runs, by unit. Empty if it draws on no budget.
+    allowance = models.JSONField(default=dict)
 
     created = models.DateTimeField(default=timezone.now)
     started = models.DateTimeField(null=True)

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils import timezone
 
 from trident.accounts.models import User
+from trident.jobs.models.budget import Budget
 from trident.projects.models import Project, Role
 from trident.sandbox.services import Service
 
@@ -42,6 +43,9 @@ class Job(models.Model):
     outsider = models.BooleanField(default=False)
     # It runs commands that an agent wrote and no person has read, so they get no secret and no private host.
     improvises = models.BooleanField(default=False)
+    # Its batch's budget, and the run that it was split from, whose budget it shares.
+    budget = models.ForeignKey(Budget, models.PROTECT, null=True, related_name="+")
+    part_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     step = models.CharField(max_length=40)
     # Grows with every change. A writer that read an older epoch is refused.
     epoch = models.PositiveIntegerField(default=0)
@@ -120,13 +124,15 @@ class Hold(models.Model):
         CAPACITY = "capacity"
         BEHIND = "behind"
         DEPENDENCY = "dependency"
+        QUOTA = "quota"
+        RESERVED = "reserved"
         REMOTE = "remote"
         OBSTACLE = "obstacle"
 
     # These last until a person acts.
     FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN, Kind.OBSTACLE)
     # These end when another job makes way.
-    IN_LINE = (Kind.CAPACITY, Kind.BEHIND)
+    IN_LINE = (Kind.CAPACITY, Kind.RESERVED, Kind.BEHIND)
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="holds")
     kind = models.CharField(max_length=20, choices=Kind)

@@ -3,6 +3,7 @@ from pathlib import Path
 from django.conf import settings
 from django.core.validators import RegexValidator
 from django.db import models
+from django.utils import timezone
 
 from trident.agents.kinds import KINDS, Profile, Upstream
 from trident.agents.protocol import McpServer
@@ -51,6 +52,9 @@ class Agent(models.Model):
     account = models.CharField(max_length=300, blank=True)
     # A refusal from before this may have been of another key, sign-in or address.
     changed = models.DateTimeField(null=True, blank=True)
+    # It has reached its usage limit. Until then its work waits, or goes to the fallback.
+    limited_until = models.DateTimeField(null=True, blank=True)
+    fallback = models.ForeignKey("self", models.SET_NULL, null=True, blank=True, related_name="+")
     # A stand-in for a model, which must be labelled as one wherever its work is shown.
     scripted = models.BooleanField(default=False)
 
@@ -60,6 +64,10 @@ class Agent(models.Model):
     @property
     def label(self) -> str:
         return f"{self.name} (scripted)" if self.scripted else self.name
+
+    @property
+    def is_limited(self) -> bool:
+        return self.limited_until is not None and self.limited_until > timezone.now()
 
     @property
     def subscribes(self) -> bool:
