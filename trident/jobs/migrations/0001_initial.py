@@ -50,12 +50,6 @@ class Migration(migrations.Migration):
                         to=settings.AUTH_USER_MODEL,
                     ),
                 ),
-                (
-                    "project",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT, related_name="jobs", to="projects.project"
-                    ),
-                ),
             ],
         ),
         migrations.CreateModel(
@@ -111,6 +105,7 @@ class Migration(migrations.Migration):
                 ("output_tokens", models.PositiveBigIntegerField(default=0)),
                 ("cached_tokens", models.PositiveBigIntegerField(default=0)),
                 ("cost_usd", models.FloatField(null=True)),
+                ("allowance", models.JSONField(default=dict)),
                 ("created", models.DateTimeField(default=django.utils.timezone.now)),
                 ("started", models.DateTimeField(null=True)),
                 ("ended", models.DateTimeField(null=True)),
@@ -145,6 +140,21 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Budget",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("title", models.TextField(blank=True)),
+                ("key", models.CharField(blank=True, max_length=100)),
+                ("limits", models.JSONField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.project"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Checkout",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -164,18 +174,53 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="projects.project"
                     ),
                 ),
-                (
-                    "job",
-                    models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="checkouts", to="jobs.job"
-                    ),
-                ),
             ],
         ),
         migrations.AddField(
             model_name="attempt",
             name="checkout",
             field=models.ForeignKey(on_delete=django.db.models.deletion.PROTECT, related_name="+", to="jobs.checkout"),
+        ),
+        migrations.CreateModel(
+            name="Obstacle",
+            fields=[
+                (
+                    "job_ptr",
+                    models.OneToOneField(
+                        auto_created=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        serialize=False,
+                        to="jobs.job",
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                ("number", models.PositiveIntegerField()),
+                ("subject", models.JSONField()),
+            ],
+            bases=("jobs.job",),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="budget",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="jobs.budget"
+            ),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="part_of",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="+", to="jobs.job"
+            ),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="project",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.PROTECT, related_name="jobs", to="projects.project"
+            ),
         ),
         migrations.CreateModel(
             name="Hold",
@@ -194,6 +239,8 @@ class Migration(migrations.Migration):
                             ("capacity", "Capacity"),
                             ("behind", "Behind"),
                             ("dependency", "Dependency"),
+                            ("quota", "Quota"),
+                            ("reserved", "Reserved"),
                             ("remote", "Remote"),
                             ("obstacle", "Obstacle"),
                         ],
@@ -302,6 +349,13 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.AddField(
+            model_name="checkout",
+            name="job",
+            field=models.ForeignKey(
+                null=True, on_delete=django.db.models.deletion.PROTECT, related_name="checkouts", to="jobs.job"
+            ),
+        ),
+        migrations.AddField(
             model_name="attempt",
             name="job",
             field=models.ForeignKey(
@@ -326,28 +380,15 @@ class Migration(migrations.Migration):
                 "ordering": ["pk"],
             },
         ),
-        migrations.CreateModel(
-            name="Obstacle",
-            fields=[
-                (
-                    "job_ptr",
-                    models.OneToOneField(
-                        auto_created=True,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        parent_link=True,
-                        primary_key=True,
-                        serialize=False,
-                        to="jobs.job",
-                    ),
-                ),
-                ("key", models.CharField(max_length=200)),
-                ("number", models.PositiveIntegerField()),
-                ("subject", models.JSONField()),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("key", "number"), name="one_obstacle_at_a_time")],
-            },
-            bases=("jobs.job",),
+        migrations.AddConstraint(
+            model_name="budget",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("key", ""), _negated=True), fields=("key",), name="one_budget_per_key"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="obstacle",
+            constraint=models.UniqueConstraint(fields=("key", "number"), name="one_obstacle_at_a_time"),
         ),
         migrations.AddIndex(
             model_name="job",

@@ -15,6 +15,40 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Project",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "name",
+                    models.CharField(
+                        max_length=80,
+                        unique=True,
+                        validators=[
+                            django.core.validators.RegexValidator(
+                                "\\A\\w[\\w.-]*\\Z",
+                                "A name has only letters, digits, dots, hyphens and underscores, and starts with a letter or digit.",
+                            )
+                        ],
+                    ),
+                ),
+                ("source", models.CharField(max_length=2000)),
+                ("remote_kind", models.CharField(blank=True, max_length=20)),
+                ("base", models.CharField(max_length=1000)),
+                ("follows_default", models.BooleanField(default=False)),
+                ("tip", models.CharField(blank=True, max_length=64)),
+                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
+                ("chosen", models.JSONField(blank=True, default=dict)),
+                ("gates_opened_by", models.JSONField(blank=True, default=dict)),
+                ("allowed_hosts", models.JSONField(blank=True, default=list)),
+                ("seen_hosts", models.JSONField(blank=True, default=list)),
+                ("has_supplies", models.BooleanField(default=False)),
+                ("created", models.DateTimeField(auto_now_add=True)),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
             name="Agent",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -64,44 +98,21 @@ class Migration(migrations.Migration):
                 ("sign_in", models.CharField(blank=True, max_length=64)),
                 ("account", models.CharField(blank=True, max_length=300)),
                 ("changed", models.DateTimeField(blank=True, null=True)),
+                ("limited_until", models.DateTimeField(blank=True, null=True)),
                 ("scripted", models.BooleanField(default=False)),
+                (
+                    "fallback",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="projects.agent",
+                    ),
+                ),
             ],
             options={
                 "ordering": ["pk"],
-            },
-        ),
-        migrations.CreateModel(
-            name="Project",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                (
-                    "name",
-                    models.CharField(
-                        max_length=80,
-                        unique=True,
-                        validators=[
-                            django.core.validators.RegexValidator(
-                                "\\A\\w[\\w.-]*\\Z",
-                                "A name has only letters, digits, dots, hyphens and underscores, and starts with a letter or digit.",
-                            )
-                        ],
-                    ),
-                ),
-                ("source", models.CharField(max_length=2000)),
-                ("remote_kind", models.CharField(blank=True, max_length=20)),
-                ("base", models.CharField(max_length=1000)),
-                ("follows_default", models.BooleanField(default=False)),
-                ("tip", models.CharField(blank=True, max_length=64)),
-                ("key", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
-                ("chosen", models.JSONField(blank=True, default=dict)),
-                ("gates_opened_by", models.JSONField(blank=True, default=dict)),
-                ("allowed_hosts", models.JSONField(blank=True, default=list)),
-                ("seen_hosts", models.JSONField(blank=True, default=list)),
-                ("has_supplies", models.BooleanField(default=False)),
-                ("created", models.DateTimeField(auto_now_add=True)),
-            ],
-            options={
-                "ordering": ["name"],
             },
         ),
         migrations.CreateModel(
