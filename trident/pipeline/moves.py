@@ -1,6 +1,6 @@
 """Moving a run along the table."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -19,6 +19,8 @@ class Result:
     outcome: Outcome
     rows: Sequence[Model] = ()
     fields: Mapping[str, Any] = field(default_factory=dict)
+    # More to write in that transaction, while the run still has its old fields.
+    also: Callable[[], None] = lambda: None
 
 
 def move(run: Run, result: Result, actor: str = "") -> None:
@@ -28,3 +30,4 @@ def move(run: Run, result: Result, actor: str = "") -> None:
     with change(run, "moved", data, actor=actor, step=step, state=state, turn=run.turn + 1, faults=0, **result.fields):
         for row in result.rows:
             row.save()
+        result.also()
