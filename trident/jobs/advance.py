@@ -17,7 +17,7 @@ from trident.agents.text import storable
 from trident.budgets.reserving import is_still_reserved
 from trident.jobs import obstacles
 from trident.jobs.collect import collect
-from trident.jobs.launch import no_room_for
+from trident.jobs.line import Line
 from trident.jobs.models import Attempt, Checkout, Hold, Job, Obstacle
 from trident.jobs.pausing import paused_by
 from trident.jobs.state import Stale, advancing, change, wake
@@ -105,7 +105,7 @@ def _still_in_line(job: Job, hold: Hold) -> bool:
     if hold.kind == Hold.Kind.RESERVED:
         return is_still_reserved(job)
     if hold.kind == Hold.Kind.CAPACITY:
-        return bool(no_room_for(job))
+        return bool(Line().why_not(job))
     return hold.behind is not None and hold.behind.is_at_work_on(job.step)
 
 
@@ -154,5 +154,7 @@ def _make_way(job: Job) -> None:
         spare = job.checkouts.filter(lane__in=lanes, unsaved=False).exclude(job__holds__kind__in=Hold.IN_LINE)
         spare.update(job=None)
     lines = Hold.objects.filter(kind__in=Hold.IN_LINE).exclude(job=job.pk).values("job__project", "kind")
-    for first in lines.annotate(first=Min("job")).order_by("first").values_list("first", flat=True):
-        wake(first)
+    firsts = list(lines.annotate(first=Min("job")).order_by("first").values_list("first", "kind"))
+    due = Line().admitted() if any(kind == Hold.Kind.CAPACITY for _, kind in firsts) else []
+    for other in (*due, *(first for first, kind in firsts if kind != Hold.Kind.CAPACITY)):
+        wake(other)

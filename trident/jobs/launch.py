@@ -1,6 +1,5 @@
 """Starting attempts: their rows first, then the checkout, then the processes."""
 
-import socket
 from collections.abc import Sequence
 from functools import cache
 
@@ -9,8 +8,8 @@ from django.conf import settings
 from trident import bells
 from trident.agents.kinds import KINDS, Invocation, Task
 from trident.budgets.reserving import Reserved, reserve
-from trident.jobs import disk
 from trident.jobs.benches import make_ready
+from trident.jobs.line import HOST, Line
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, Order
 from trident.jobs.provisions import provisions_for
@@ -20,7 +19,6 @@ from trident.sandbox import backends
 from trident.sandbox.room import RELAY_PORT, ROOM_HOME, Room, RoomError, Sandbox, model_url
 from trident.supplies.files import lend, take_back
 
-HOST = socket.gethostname()
 MAX_STORED_PROMPT = 1_000_000
 # A failure anywhere in a list or a pipe fails the command, so a missing program cannot hide behind a later one.
 SHELL = ("bash", "-e", "-o", "pipefail", "-c")
@@ -45,7 +43,7 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
     collecting them makes way for new ones."""
     try:
         with change(job, "started", {"step": job.step}):
-            if reason := no_room_for(job):
+            if reason := Line().why_not(job):
                 raise Full(reason)
             checkout = checkout or _borrow(job, bench.lane)
             checkout.project = job.project
@@ -68,24 +66,6 @@ def launch(job: Job, bench: Bench, checkout: Checkout | None, orders: Sequence[t
     for attempt, prompt in zip(attempts, prompts, strict=True):
         if prompt:
             Attempt.objects.filter(pk=attempt.pk).update(input=prompt[:MAX_STORED_PROMPT])
-
-
-def no_room_for(job: Job) -> str:
-    """Why the job cannot start a process now, if it cannot."""
-    facts = ("job", "host", "job__project", "job__kind")
-    at_work = list(Attempt.objects.filter(state=Attempt.State.RUNNING).values_list(*facts))
-    if any(other == job.pk for other, *_ in at_work):
-        return ""
-    if disk.is_low():
-        return f"Waiting for room on the disk: under {settings.TRIDENT_MIN_FREE_MB} MB is free (TRIDENT_MIN_FREE_MB)."
-    limit = job.project.settings.max_parallel
-    runs = {other for other, _, project, kind in at_work if (project, kind) == (job.project_id, Job.RUN)}
-    if job.kind == Job.RUN and len(runs) >= limit:
-        return f"Waiting for a free place: {job.project.name} works on {limit} at a time (max_parallel)."
-    limit = settings.TRIDENT_MAX_PARALLEL
-    if len({other for other, host, _, _ in at_work if host == HOST}) >= limit:
-        return f"Waiting for a free place: this host works on {limit} at a time (TRIDENT_MAX_PARALLEL)."
-    return ""
 
 
 def _borrow(job: Job, lane: Checkout.Lane) -> Checkout:

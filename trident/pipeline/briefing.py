@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from trident.agents.prompt import render
 from trident.jobs.models import Action, Attempt, Decision
 from trident.jobs.orders import AgentOrder
-from trident.pipeline import remarks
+from trident.pipeline import batches, remarks
 from trident.pipeline.models import Attachment, Run, Thread
 from trident.pipeline.threads import threads_of
 from trident.projects.components import rules_text
@@ -58,6 +58,7 @@ def common_facts(run: Run, touched: Iterable[str] = ()) -> dict[str, object]:
         "amendment": plan and plan.body.get("amendment"),
         "spec_changes": _spec_changes(run) if run.version and run.version.previous_id else [],
         "words": _words(run),
+        "shared": batches.shared_with(run),
         **remarks.for_prompt(run),
         "start": run.start,
         "round": run.round,

@@ -38,6 +38,8 @@ class Outcome(StrEnum):
     RESTACKED = auto()  # It stands on something new, and its own diff is as it was.
     CONFLICTED = auto()
     AMENDED = auto()  # Forge proposes a change to the contract.
+    RETHOUGHT = auto()  # Forge ran out of room and got nowhere.
+    SPLIT = auto()  # The run goes on as the last of its parts.
     DISPUTED = auto()  # Another round would not settle what the reviewers found.
     OVERRULED = auto()
     LANDED = auto()
@@ -49,13 +51,23 @@ class Outcome(StrEnum):
 MOVES: dict[Step, dict[Outcome, Step]] = {
     Step.PLAN: {Outcome.PLANNED: Step.PLAN_GATE, Outcome.ASKED: Step.QUESTION},
     Step.QUESTION: {Outcome.ANSWERED: Step.PLAN},
-    Step.PLAN_GATE: {Outcome.APPROVED: Step.BUILD, Outcome.CHANGES_REQUESTED: Step.PLAN},
-    Step.BUILD: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.BUILD, Outcome.AMENDED: Step.PLAN_GATE},
+    Step.PLAN_GATE: {Outcome.APPROVED: Step.BUILD, Outcome.CHANGES_REQUESTED: Step.PLAN, Outcome.SPLIT: Step.PLAN},
+    Step.BUILD: {
+        Outcome.BUILT: Step.CHECK,
+        Outcome.RETRIED: Step.BUILD,
+        Outcome.AMENDED: Step.PLAN_GATE,
+        Outcome.RETHOUGHT: Step.PLAN,
+    },
     Step.CHECK: {Outcome.PASSED: Step.REVIEW, Outcome.FAILED: Step.ROUND_GATE, Outcome.RETRIED: Step.CHECK},
     Step.REVIEW: {Outcome.PASSED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE, Outcome.DISPUTED: Step.DISPUTE},
     Step.DISPUTE: {Outcome.OVERRULED: Step.PUBLISH, Outcome.FAILED: Step.ROUND_GATE},
     Step.ROUND_GATE: {Outcome.ALLOWED: Step.FIX},
-    Step.FIX: {Outcome.BUILT: Step.CHECK, Outcome.RETRIED: Step.FIX, Outcome.AMENDED: Step.PLAN_GATE},
+    Step.FIX: {
+        Outcome.BUILT: Step.CHECK,
+        Outcome.RETRIED: Step.FIX,
+        Outcome.AMENDED: Step.PLAN_GATE,
+        Outcome.RETHOUGHT: Step.PLAN,
+    },
     Step.PUBLISH: {Outcome.PUBLISHED: Step.MERGE_GATE},
     Step.MERGE_GATE: {
         Outcome.APPROVED: Step.LAND,

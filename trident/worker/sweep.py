@@ -15,7 +15,7 @@ from trident.agents.looping import is_looping
 from trident.budgets.reserving import keep_within
 from trident.jobs import disk
 from trident.jobs.collect import log_of
-from trident.jobs.launch import HOST
+from trident.jobs.line import HOST
 from trident.jobs.models import Attempt, Checkout, Hold, Job
 from trident.jobs.state import wake
 from trident.locks import is_locked

@@ -52,6 +52,8 @@ class Job(models.Model):
     # Grows with every move to a step. Results and decisions of one turn outlast a stop, a hold or a crash.
     turn = models.PositiveIntegerField(default=0)
     round = models.PositiveIntegerField(default=1)
+    # How many runs stand in the longest chain that begins with it. See `trident.jobs.line`.
+    chain = models.PositiveIntegerField(default=1)
     # The newest saved work, also when an attempt was cut short.
     head = models.CharField(max_length=64, blank=True)
     # Failures in a row of Trident's own work, such as reaching the remote.
@@ -128,9 +130,10 @@ class Hold(models.Model):
         RESERVED = "reserved"
         REMOTE = "remote"
         OBSTACLE = "obstacle"
+        BATCH = "batch"
 
-    # These last until a person acts.
-    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN, Kind.OBSTACLE)
+    # These last until a person acts, or the job that they are behind lets go.
+    FOR_PEOPLE = (Kind.DECISION, Kind.PARKED, Kind.TAKEN, Kind.OBSTACLE, Kind.BATCH)
     # These end when another job makes way.
     IN_LINE = (Kind.CAPACITY, Kind.RESERVED, Kind.BEHIND)
 

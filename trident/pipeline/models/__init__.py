@@ -1,3 +1,4 @@
+from trident.pipeline.models.batch import Batch
 from trident.pipeline.models.checks import CheckResult, ProofResult
 from trident.pipeline.models.remarks import Remark
 from trident.pipeline.models.reviews import Debt, Finding, Review, Thread
@@ -5,6 +6,7 @@ from trident.pipeline.models.run import Attachment, ContractVersion, Plan, Recei
 
 __all__ = [
     "Attachment",
+    "Batch",
     "CheckResult",
     "ContractVersion",
     "Debt",

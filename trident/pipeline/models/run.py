@@ -99,6 +99,11 @@ class Run(Job):
     pull = models.JSONField(default=dict)
     # The number of the remote's issue that the merge closes.
     issue = models.PositiveIntegerField(null=True)
+    batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
+    # How many splits its contract has come through.
+    depth = models.PositiveSmallIntegerField(default=0)
+    # Why a build sent it back to the planner, until a person has approved the new plan.
+    setback = models.TextField(blank=True)
 
     objects = OfProjects["Run"].as_manager()  # type: ignore[misc]
 
