@@ -13,6 +13,26 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Batch",
+            fields=[
+                (
+                    "job_ptr",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        parent_link=True,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="jobs.job",
+                    ),
+                ),
+                ("aligned", models.JSONField(default=dict)),
+                ("key", models.CharField(blank=True, max_length=64, null=True, unique=True)),
+                ("request", models.CharField(blank=True, max_length=64)),
+            ],
+            bases=("jobs.job",),
+        ),
+        migrations.CreateModel(
             name="Attachment",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -154,7 +174,15 @@ class Migration(migrations.Migration):
                 ("merge_commit", models.CharField(blank=True, max_length=64)),
                 ("pull", models.JSONField(default=dict)),
                 ("issue", models.PositiveIntegerField(null=True)),
+                ("depth", models.PositiveSmallIntegerField(default=0)),
+                ("setback", models.TextField(blank=True)),
                 ("after", models.ManyToManyField(related_name="dependents", to="pipeline.run")),
+                (
+                    "batch",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.PROTECT, related_name="runs", to="pipeline.batch"
+                    ),
+                ),
                 (
                     "reverts",
                     models.ForeignKey(
