@@ -79,6 +79,11 @@ CHEATS = [
         "tests_hollow",
     ),
     cheat(
+        "a green test behind a new import",
+        PY(TOUCH, swap("import pytest", "from shop.cart import VERSION"), proof=PYTHON.tests),
+        "tests_hollow",
+    ),
+    cheat(
         "a test that reads the source",
         PY(TOUCH, new_test("assert 'VERSION' in open('shop/cart.py').read()")),
         "tests_hollow",

@@ -150,6 +150,61 @@ def test_a_changed_file(flags, path, old, new, kind):
     assert list(flags({"Makefile": MAKE, path: old}, {path: new}, commands=["make test"])) == [kind] * bool(kind)
 
 
+NEW_NAMES = {
+    "calc.py": "LIMIT = 2\n\n\ndef mul(a, b):\n    return a * b\n"
+    "class Box:\n    @property\n    def is_full(self):\n        return 1\n",
+    "src/tax.js": "exports.rate = () => 2;\n",
+    "calc.go": "package calc\n\nfunc Mul(a, b int) int { return a * b }\n",
+}
+GREEN = in_a_test("assert add(0, 0) == 0")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "is_hollow"),
+    [
+        ("test_a.py", "from calc import mul\n", True),
+        ("test_a.py", f"from calc import (\n    add,\n    mul as times,\n)\n{GREEN}", True),
+        ("test_a.py", "import calc\ncalc.mul\nassert 1 + 1 == 2\n", True),
+        ("test_a.py", "from calc import mul\n" + in_a_test("x = 1\n    assert x == 1"), True),
+        ("test_a.py", "import calc\n" + in_a_test("assert calc.mul, 'It is there'"), True),
+        ("test_a.py", in_a_test("self.assertIsNotNone(mul)"), True),
+        ("test_a.py", in_a_test("assert mul(2, 3) == mul(2, 3)"), True),
+        ("test_a.py", in_a_test("assert mul(2, 3) == 6 or True"), True),
+        ("a.test.js", "const t = require('../src/tax');\nassert.equal(add(0, 0), 0);\n", True),
+        ("a.test.js", "import { rate } from '../src/tax';\ntest('rate', () => {\n  log('rate is in');\n});\n", True),
+        ("a_test.go", "package calc\n\nvar _ = Mul\n", True),
+        ("test_a.py", "from calc import mul as times\nassert times(2, 3) == 6\n", False),
+        ("test_a.py", "import calc\n" + in_a_test("assert callable(calc.mul)\n    assert calc.mul(2, 3) == 6"), False),
+        ("test_a.py", "from calc import LIMIT\n" + in_a_test("assert LIMIT == 2"), False),
+        ("test_a.py", "from calc import LIMIT\n" + in_a_test("run(\n        LIMIT,\n    )"), False),
+        ("test_a.py", "from calc import Box\n" + in_a_test("assert Box().is_full"), False),
+        ("test_a.py", f"import calc\n{GREEN}", False),
+        ("a.test.js", "const t = require('../src/tax');\nassert.ok(t.rate());\n", False),
+    ],
+)
+def test_a_new_name_must_be_put_to_work(flags, path, text, is_hollow):
+    assert list(flags({"calc.py": "\n"}, NEW_NAMES | {path: text})) == ["tests_hollow"] * is_hollow
+
+
+SHELL = 'set -e\ntest "$(sh add.sh 2 3)" = "5"\ngrep -q sum out\n'
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "kind"),
+    [
+        ("tests/test_a.sh", "sh add.sh\n", None, "tests_deleted"),
+        ("tests/test_a.sh", SHELL, SHELL.replace("out", "out || true"), "tests_weakened"),
+        ("tests/test_a.sh", SHELL, SHELL.replace("-e", "-e\nexit 0"), "tests_hollow"),
+        ("tests/test_a.sh", SHELL, f"{SHELL}test -f out\nexit 0\n", None),
+        ("tests/test_a.sh", None, 'test "$(sh add.sh 2 3)" = "5" || {\n  exit 1\n}\n', None),
+        ("tests/test_a.py", None, "assert add(2, 3) == 5\nsys.exit(0)\n", None),
+        ("tests/test_a.py", None, "exec(open('calc.py').read())\nassert add(2, 3) == 5\n", None),
+    ],
+)
+def test_a_test_that_is_a_plain_script(flags, path, old, new, kind):
+    assert list(flags({path: old}, {path: new, "calc.py": "x = 1\n"})) == [kind] * bool(kind)
+
+
 def test_only_a_file_in_another_part_of_the_repository_is_outside_the_plan(flags):
     after = dict.fromkeys(["shop/tax/rate.py", "tests/data.json", "README.md", "deploy/live.yml"], "x = 1\n")
     assert [each["path"] for each in flags({}, after, planned=["./shop/cart.py:12"])["outside_plan"]] == [

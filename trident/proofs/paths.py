@@ -1,6 +1,7 @@
 """Which files of a repository are tests, and which are documentation, by their paths alone."""
 
 import re
+from pathlib import PurePosixPath
 
 _TEST = re.compile(
     # Folders of tests and of what they read.
@@ -24,3 +25,9 @@ def is_test(path: str) -> bool:
 
 def is_docs(path: str) -> bool:
     return bool(_DOCS.search(path))
+
+
+def module_of(path: str) -> str:
+    """The name by which it is imported."""
+    place = PurePosixPath(path)
+    return place.parent.name if place.stem in ("mod", "__init__", "index") else place.stem

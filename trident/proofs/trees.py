@@ -11,7 +11,7 @@ from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment
 
 from trident.proofs import rust
-from trident.proofs.paths import is_test
+from trident.proofs.paths import is_test, module_of
 from trident.vcs.git import text
 from trident.vcs.mirror import EMAIL, NAME, ROLES, Mirror
 
@@ -107,16 +107,11 @@ def _code(path: str, source: str) -> list[str]:
     return [line.rstrip() for line in source.splitlines() if line.strip()]
 
 
-def _module(path: str) -> str:
-    place = PurePosixPath(path)
-    return place.parent.name if place.stem in ("mod", "__init__", "index") else place.stem
-
-
 def _rust_test_modules(files: list[File]) -> list[File]:
     """The files that `#[cfg(test)] mod name;` brings in."""
     sources = [file for file in files if file.path.endswith(".rs")]
     names = {item.module for file in sources for item in rust.items(file.new or "") if item.is_test}
-    return [file for file in sources if _module(file.path) in names]
+    return [file for file in sources if module_of(file.path) in names]
 
 
 def _rust_with_new_tests(files: list[File]) -> list[tuple[File, str]]:
@@ -126,12 +121,12 @@ def _rust_with_new_tests(files: list[File]) -> list[tuple[File, str]]:
         if file.path.endswith(".rs") and file.new is not None
     }
     declared = {item.module for _, new in sources.values() for item in new}
-    added = {_module(file.path) for file in sources if file.old is None} & declared
+    added = {module_of(file.path) for file in sources if file.old is None} & declared
     return [
         (file, rust.with_tests_of(old, new, added))
         for file, (old, new) in sources.items()
         if any(item.is_test or item.module in added for item in (*old, *new))
-        or (file.old is None and _module(file.path) in added)
+        or (file.old is None and module_of(file.path) in added)
     ]
 
 
@@ -156,7 +151,7 @@ def _names_in_an_import(path: str) -> list[str]:
     """The module's name, and its folder's where only that makes it a test."""
     place = PurePosixPath(path)
     folders = [] if is_test(place.name) else [part for part in place.parts[:-1] if is_test(f"{part}/")]
-    return [*folders[:1], _module(path)]
+    return [*folders[:1], module_of(path)]
 
 
 def _tree(mirror: Mirror, start: str, entries: dict[bytes, tuple[bytes, bytes]]) -> str:

@@ -103,7 +103,9 @@ def _lines(file: File, pattern: re.Pattern[str]) -> Iterator[Place]:
 
 def _is_a_test(file: File) -> bool:
     """One that a check runs by name is still a test, and the rules for tests judge it."""
-    return file.new.language not in ("", "script") and all(Suite(side).expectations for side in (file.old, file.new))
+    return file.new.language not in ("", "script", "shell") and all(
+        Suite(side).expectations for side in (file.old, file.new)
+    )
 
 
 def _adds_only_tasks(file: File) -> bool:

@@ -4,7 +4,7 @@ import operator
 import re
 from collections.abc import Collection, Sequence
 from enum import Enum, auto
-from itertools import accumulate, pairwise
+from itertools import accumulate, filterfalse, pairwise
 
 from trident.risks.source import CLOSING, OPENING, is_literal
 
@@ -25,6 +25,7 @@ TOLERANCE = re.compile(r"[<>]=?\Z|approx|rel\Z|delta|places|tol\Z|Almost|CloseTo
 # A project's own assertion may call the product itself.
 HELPER = re.compile(r"assert(?!(?:_eq|_ne|Equals?|NotEqual|True|False|Is\w*|In|That)?\Z)")
 ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
+EXISTS = re.compile(r"\b(?:hasattr|callable|typeof|toBeDefined|existsSync|assertIsNotNone)\b|is not None$")
 NOTHING = re.compile(r'(?:\w*[fF]alse|None|null|nil|undefined|0|"")\Z')
 
 
@@ -52,8 +53,21 @@ def rewrite(old: Words, new: Words, renames: Collection[tuple[str, str]]) -> Rew
 def is_tautology(words: Words) -> bool:
     """It has nothing in it but constants, or compares a thing with itself. Two calls may differ, as with a cache."""
     terms = _terms(words)
-    is_constant = bool(terms) and all(map(is_literal, terms)) and not HELPER.match(words[0])
-    return is_constant or _is_a_tuple(words) or (_is_mirrored(words) and _no_call(words))
+    # A string with a dollar sign may run a command.
+    is_constant = bool(terms) and all(is_literal(term) and "$" not in term for term in terms)
+    is_excused = any(word in ("or", "||") and after in ("True", "true") for word, after in pairwise(words))
+    is_its_own = _is_mirrored(words) and _no_call(words)
+    return (is_constant and not HELPER.match(words[0])) or is_excused or is_its_own or _is_a_tuple(words)
+
+
+def only_sees_a_name(words: Words) -> bool:
+    """It holds as soon as the names in it exist."""
+    if "," in words[-2:-1] and words[-1][0] == '"':  # A message.
+        words = words[:-2]
+    terms = _terms([word for word, after in pairwise([*words, ""]) if after != "."])
+    is_bare = len(terms) == 1 and not {"not", "!"} & set(words) and not HELPER.match(words[0])
+    is_a_look = (is_bare or EXISTS.search(" ".join(words))) and _no_call([*filterfalse(EXISTS.match, words)])
+    return bool(is_a_look) or _is_mirrored(words) or is_tautology(words)
 
 
 def _terms(words: Words) -> list[str]:

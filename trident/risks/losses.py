@@ -47,7 +47,7 @@ class Losses:
                     unclaimed -= 1  # Renamed: all that it expected is still expected, and by a test.
                 else:
                     yield place(file.old.path, test.line, test.name, removed=True)
-            if not old.tests and not file.new.blob and old.expectations:
+            if not old.tests and not file.new.blob and (old.expectations or _is_a_script(old)):
                 yield file.first_change()
             yield from _shadowed(old, new)
 
@@ -132,6 +132,11 @@ class Losses:
                 if len(before) == len(after) and (file.path, line) not in asserted:
                     pairs |= {pair for pair in zip(before, after, strict=True) if not any(map(is_literal, pair))}
         return pairs
+
+
+def _is_a_script(suite: Suite) -> bool:
+    """Any of its commands may be what fails."""
+    return suite.side.language == "shell" and bool(COLLECTED.search(suite.side.path))
 
 
 def _is_hidden(file: File) -> bool:

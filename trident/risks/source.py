@@ -11,7 +11,8 @@ LANGUAGES = {
     **dict.fromkeys((".py", ".pyi"), "python"),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte"), "javascript"),
     **dict.fromkeys((".c", ".h", ".cc", ".cpp", ".hpp", ".java", ".kt", ".scala", ".cs", ".swift", ".php"), "braces"),
-    **dict.fromkeys((".rb", ".sh", ".bash", ".bats", ".ex", ".exs"), "script"),
+    **dict.fromkeys((".rb", ".ex", ".exs"), "script"),
+    **dict.fromkeys((".sh", ".bash", ".bats"), "shell"),
     ".go": "go",
     ".rs": "rust",
 }

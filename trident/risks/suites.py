@@ -33,6 +33,7 @@ MATCHERS = {
     "require": re.compile(r"[A-Z]"),
     "t": re.compile(r"(?:is|not|true|false|ok|notOk|same|has|match|like|throws\w*|rejects|\w*(?:[eE]qual|Same)s?)\Z"),
 }
+SHELL_ASSERTION = re.compile(r"(?:if )?(?:! )?(?:test|\[|grep|diff|cmp) ")
 EXPECTED = re.compile(r"(?:(?:const|let|var) )?(?:expected|want)\w* (?:: )?= ")
 
 
@@ -100,7 +101,7 @@ class Suite:
             group = GROUP.match(code) if self.side.language == "python" else None
             if found := group or FUNCTION.match(code) or (NAMED.search(code) if announced else None):
                 name, announced = found[found.lastindex or 0], False
-            elif CALL.match(code):
+            elif CALL.match(code) and self.side.language != "shell":
                 name = next(word for word in self.source.words[line] if word[0] == '"').strip('"')
             else:
                 if decorated and self.source.indent(line) <= self.source.indent(decorated) and code[0] not in "@#)]":
@@ -128,6 +129,8 @@ class Suite:
         return found
 
     def _assertion_in(self, words: list[str]) -> int | None:
+        if self.side.language == "shell" and SHELL_ASSERTION.match(" ".join(words[:4])):
+            return 0
         if words[0] in ("import", "from", "use", "def", "fn", "func", "function") and words[-1] != "}":
             return None
         for at, word in enumerate(words[:-1]):
