@@ -1,6 +1,7 @@
 """Names, paths and outputs."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -12,8 +13,8 @@ from trident.proofs.verdict import Side, judge
 HOSTILE = """a 'b' "c" $(touch made) `touch made`; touch made * \\ $HOME"""
 
 
-def tried(test_one, test, folder):
-    env = {"PATH": os.environ["PATH"], command.VARIABLE: test}
+def tried(test_one, test, folder, path=os.environ["PATH"]):
+    env = {"PATH": str(path), command.VARIABLE: test}
     script = ["bash", "-e", "-o", "pipefail", "-c", command.script(test_one)]
     return subprocess.run(script, env=env, cwd=folder, capture_output=True, text=True)
 
@@ -42,6 +43,11 @@ def test_a_test_that_changes_its_mind_is_flaky(tmp_path):
     assert "Try 3" in done.stdout
 
 
+def test_a_test_needs_no_program_but_the_shell(tmp_path):
+    (tmp_path / "bash").symlink_to(shutil.which("bash"))
+    assert tried("echo {test}", "ran", tmp_path, path=tmp_path).stdout == "ran\n"
+
+
 def test_paths_of_tests():
     tests = "tests/a.py a/test_b.py a/tests.py b_test.go a.spec.ts a/__tests__/b.js conftest.py src/test/A.java"
     product = "latest.py contest/a.py src/testing.py attests/a.go docs/spec.md specs/api.md spec/openapi.yaml"
@@ -64,6 +70,7 @@ RED = Side(1, "FAILED t.py::a - assert 0\n1 failed in 0.01s")
         (Side(1, "FAILED t.py::a\n1 failed, 1 passed in 0.01s"), Side(0, "1 passed, 1 skipped in 0.1s"), "is skipped"),
         (RED, Side(0, "1 failed in 0.01s\n1 passed in 0.01s"), "fails"),
         (Side(1, "1 passed in 0.01s\nCoverage is too low"), Side(0, "1 passed in 0.01s"), "could not be run"),
+        pytest.param(Side(1, " FAIL" + " " * 250_000), Side(0, "fine"), "", id="a line that could stall a reader"),
         (Side(5, "no tests ran in 0.01s"), Side(0, "1 passed in 0.01s"), "not found"),
     ],
 )

@@ -13,9 +13,11 @@ TIMED_OUT, FLAKY = 124, 199
 
 # A test that tosses a coin must not pass for a proof, so it is run three times, and up to eight while that is quick.
 # A slow one is run twice. Only the first output is shown, unless a later try ends differently.
+# macOS has no `timeout`, so there only the project's deadline ends a test that hangs.
 _TRIES = f"""\
 exec 2>&1
-once() {{ timeout --kill-after=5 {SECONDS_FOR_A_TRY} bash -e -o pipefail -c "$command"; }}
+limited=; ! command -v timeout >/dev/null || limited="timeout -k 5 {SECONDS_FOR_A_TRY}"
+once() {{ $limited bash -e -o pipefail -c "$command"; }}
 first=0; once || first=$?
 [ $first != {TIMED_OUT} ] || exit $first
 for try in 2 3 4 5 6 7 8; do

@@ -20,7 +20,7 @@ RED_TEST = re.compile(
     r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$"  # pytest
     r"|^(?:FAIL|ERROR): (\w+ \((?!unittest\.loader).*)$"  # unittest
     r"|^  ● (?!Console$|Test suite failed)(.+)$"  # Jest
-    r"|^ FAIL +(.+ > .+)$"  # Vitest
+    r"|^ FAIL ++(.+ > .+)$"  # Vitest
     r"|^ *(?:not ok \d+ -|✖) (?!failing tests:|\S+\.[cm]?[jt]s\b)(.+?)(?: \([\d.]+ms\))?$"  # node --test
     r"|^ *--- FAIL: (\S+)"  # Go
     r"|^---- (.+) stdout ----$",  # Cargo
