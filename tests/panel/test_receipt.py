@@ -4,6 +4,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from tests.panel.moves import finding, finds
+from tests.risks.test_refusals import TOKEN
 from tests.support.instance import AUTO, BRIEF
 from trident.pipeline.receipt_text import code, plain
 
@@ -24,6 +25,13 @@ def test_the_squash_commit_carries_the_block_and_points_to_a_receipt_with_no_hos
     assert commit in markdown
     assert not [path for path in paths if f"{path}/" in markdown + message]
     assert [each["commit"] for each in run.get("/receipt")["commits"]] == [run["head"]]
+
+
+@pytest.mark.long
+def test_a_secret_that_was_pasted_into_a_brief_stays_out_of_the_squash_commit(trident, repo):
+    trident.run(repo, brief=BRIEF.replace("Nothing is recorded.", f"It fails with\n{TOKEN}"), **AUTO).merges()
+    message = repo.git("log", "-1", "--format=%B")
+    assert (TOKEN in message, "It fails with" in message) == (False, True)
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ NOT_YET = "No test has been run for it on this commit."
 
 def untested(run: Run) -> dict[str, str]:
     """By fix, why it needs no test."""
-    if run.reverts_id and run.version and run.version.number == 1:
+    if _is_a_plain_revert(run):
         return {fix.id: "It takes back an earlier change, with its tests." for fix in run.contract.fixes}
     plan = run.plan
     return {each.fix: each.reason for each in plan.content.untested} if plan else {}
@@ -54,10 +54,15 @@ def concerns(run: Run) -> list[tuple[str, str]]:
             flags.append(("unproven", f"{fix.id} is not proven. {row.reason if row else NOT_YET}"))
         elif row.status == Status.NONE:
             excused.append(fix.id)
-    if excused and not run.reverts_id and _plan_was_automatic(run) and not _changes_only_docs(run):
+    if excused and not _is_a_plain_revert(run) and _plan_was_automatic(run) and not _changes_only_docs(run):
         text = f"The plan says that no test is needed for {', '.join(excused)}, and no person approved that plan."
         flags.append(("untested", text))
     return flags
+
+
+def _is_a_plain_revert(run: Run) -> bool:
+    """With another contract, it may ask for anything."""
+    return bool(run.reverts_id and run.version and run.version.number == 1)
 
 
 def _second_tries(run: Run) -> list[str]:

@@ -30,9 +30,8 @@ def record_of(run: Run) -> dict[str, Any]:
     checks = [row for row in run.latest_checks() if row.commit in (run.head, run.candidate)]
     decisions = list(run.decisions.all())
     proofs = records_of_proofs(run)
-    shown = [
-        each.subject for each in decisions if each.kind == Decision.Kind.MERGE and each.subject["head"] == run.head
-    ]
+    cards = (each.subject for each in decisions if each.kind == Decision.Kind.MERGE)
+    shown = [subject for subject in cards if run.binding.items() <= subject.items()]
     return {
         "run": run.pk,
         "project": run.project.name,

@@ -9,8 +9,8 @@ from django.urls import reverse
 from trident.address import link
 from trident.panel.places import place_of
 from trident.pipeline.contract import Contract
-from trident.pipeline.host_paths import without_host_paths
 from trident.pipeline.models import Run
+from trident.pipeline.publishing import fit_to_publish
 from trident.pipeline.receipt import receipt_of
 from trident.pipeline.subjects import credit_of
 
@@ -35,7 +35,7 @@ def commit_message(run: Run) -> str:
     _, block = run.contract.as_text().split("\n", 1)
     trailers = "\n".join([f"Trident-Run: {run.pk}", f"Trident-Receipt: {_address(run)}", *credit_of(run)])
     message = f"{run.commit_subject or run.title}\n\n{block.strip()}\n\n{trailers}\n"
-    return without_host_paths(message, run.project)
+    return fit_to_publish(message, run.project)
 
 
 def markdown_of(run: Run) -> str:
@@ -72,7 +72,7 @@ def _address(run: Run) -> str:
 
 def _document(run: Run, record: Record, opening: list[str], sections: Sequence[Section]) -> str:
     parts = ["\n".join(section(record)) for section in sections]
-    return without_host_paths("\n\n".join([*opening, *filter(None, parts)]) + "\n", run.project)
+    return fit_to_publish("\n\n".join([*opening, *filter(None, parts)]) + "\n", run.project)
 
 
 def _standing(record: Record) -> str:
