@@ -7,7 +7,9 @@ import pytest
 from reviewqueue.runs.diff import files
 from tests.pages.records import MARKUP, attempt
 from tests.run_page.reading import added, address, change, line_above, numbered, open_files, plain, rows, take, whole
+from trident.panel.places import Sighting, placed
 from trident.pipeline.models import Review
+from trident.pipeline.threads import after_review
 
 NAMES = [
     "日本語.txt",
@@ -160,21 +162,22 @@ def test_generated_files_are_folded_but_a_change_cannot_fold_its_own_source(admi
 
 
 def reviewed(run, *findings):
-    review = Review.objects.create(
-        **run.evidence(attempt(run, "review", state="stopped"), run.head), rulings=[], passed=False
-    )
-    for file, line, text in findings:
-        review.findings.create(kind="crash", file=file, line=line, text=text, blocks=True)
+    """Two vendors make each finding."""
+    Review.objects.create(**run.evidence(attempt(run, "review", state="stopped"), run.head), rulings=[], passed=False)
+    said = [Sighting(who, who, "crash", text, file, line) for who in "ab" for file, line, text in findings]
+    for thread in after_review(run, [], placed(run.project.mirror, run.head, said)):
+        thread.save()
 
 
 def test_findings_stand_at_their_lines_and_the_others_are_still_shown(admin, run, repo):
     change(run, repo, {"a": numbered(90)}, {"a": numbered(91), "uv.lock": "pinned\n"})
-    astray = [("a", 10**15, "Past the end"), ("a", -1, "Before"), ("README.md", 1, "Elsewhere"), ("", None, MARKUP)]
+    astray = [("a", 10**15, "Past the end"), ("a", None, "Before"), ("README.md", 1, "Elsewhere"), ("", None, MARKUP)]
     reviewed(run, ("a", 91, "On the change"), ("./a", 40, "Far from it"), ("uv.lock", 1, "In the lock"), *astray)
     page = admin.get(f"/runs/{run.pk}/diff").text
     placed = [line_above(page, words) for words in ("On the change", "Far from it", "In the lock")]
     assert placed == ["line 91", "line 40", "pinned"]
     assert all(text in plain(page) for *_, text in astray)
+    assert page.count("Both vendors") == len(placed) + len(astray)
     assert MARKUP not in page
 
 

@@ -5,20 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import Subquery
-
 from reviewqueue.runs.comments import place_of, unsent
 from reviewqueue.runs.diff.comparison import Comparison, Place
 from reviewqueue.runs.diff.files import File
 from reviewqueue.runs.diff.rows import Text
 from reviewqueue.runs.models import Comment
 from trident.accounts.models import User
-from trident.pipeline.models import Finding
+from trident.pipeline.models import Thread
+from trident.pipeline.models.reviews import Stance
 
 
 @dataclass(frozen=True)
 class Note:
-    said: Finding | Comment
+    said: Thread | Comment
     # None if it names no line, or its line has changed.
     place: Place | None
     # The file of this diff that holds the place.
@@ -32,14 +31,19 @@ class Notes:
 
     @cached_property
     def findings(self) -> list[Note]:
-        """Those of the last review of this commit. The run's newest commit, until it has one, keeps those before."""
+        """Those of the last review of this commit. The run's newest commit also keeps those that are still open."""
         run, head = self.comparison.run, self.comparison.new
         reviews = run.reviews.all() if head == run.head else run.reviews.filter(commit=head)
-        last_turn = Subquery(reviews.order_by("-turn").values("turn")[:1])
-        found = Finding.objects.filter(review__run=run, review__turn=last_turn).select_related("review")
+        turn = reviews.values_list("turn", flat=True).last()
+        found = [
+            thread
+            for thread in (run.threads.filter(about="") if turn is not None else ())
+            if any(said["turn"] == turn for said in thread.said(Stance.RAISED, Stance.NOTED))
+            or (head, thread.version_id, thread.state) == (run.head, run.version_id, Thread.State.OPEN)
+        ]
         return [
-            self._note(each, Place(each.file.removeprefix("./"), each.line or 0), each.review.commit)
-            for each in found.order_by("-blocks", "pk")
+            self._note(each, Place(each.file, each.line or 0), each.commit)
+            for each in sorted(found, key=lambda each: not each.stands)
         ]
 
     @cached_property
@@ -59,7 +63,7 @@ class Notes:
         files = self.comparison.files
         return {(file.old.path, True): file for file in files} | {(file.new.path, False): file for file in files}
 
-    def _note(self, said: Finding | Comment, place: Place, tree: str) -> Note:
+    def _note(self, said: Thread | Comment, place: Place, tree: str) -> Note:
         here = self.comparison.locate(place, tree) if place.line > 0 else None
         return Note(said, here, self._files.get((here.path, here.removed)) if here else None)
 
