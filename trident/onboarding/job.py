@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 from trident.detection import propose
 from trident.jobs.advance import JobKind
-from trident.jobs.models import Job
+from trident.jobs.models import Attempt, Job
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck
 from trident.onboarding.models import Onboarding, Trial
@@ -52,12 +52,21 @@ def _try(job: Onboarding) -> None:
     Trying(job, trial).conclude()
     if not trial.problem:
         then: dict[str, object] = {"state": Job.State.FINISHED}
+    elif hosts := _refused_to_a_repair(trial):
+        ending = f"An agent's set-up may not reach {', '.join(hosts)}. Read its settings, and try them as your own."
+        then = {"state": Job.State.FINISHED, "ending": ending}
     elif len(repaired) >= MAX_REPAIRS:
         then = {"state": Job.State.FINISHED, "ending": f"The agent has had its {MAX_REPAIRS} tries at a repair."}
     else:
         then = {"step": Step.REPAIR, "turn": job.turn + 1, "round": len(repaired) + 1, "improvises": True}
     with change(job, "tried", {"trial": trial.pk, "state": trial.state}, actor="", faults=0, **then):
         trial.save()
+
+
+def _refused_to_a_repair(trial: Trial) -> list[str]:
+    """No further repair could cure that."""
+    setup = trial.attempts.filter(role=Attempt.SETUP).last() if trial.origin == Trial.Origin.REPAIR else None
+    return setup.refused_hosts if setup and not setup.passed else []
 
 
 def _repair(job: Onboarding) -> None:
