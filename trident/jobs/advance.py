@@ -45,6 +45,8 @@ class JobKind(Generic[J]):
     still_waits: Callable[[J, Hold], bool] = lambda job, hold: False
     # Called when the job has changed and come to rest, to wake those that wait for it.
     when_changed: Callable[[J], None] = lambda job: None
+    # Called when some of a step's attempts have ended and others still run. It may start more, and nothing else.
+    meanwhile: Callable[[J], None] = lambda job: None
 
 
 OBSTACLE = JobKind[Obstacle](load=lambda pk: Obstacle.objects.get(pk=pk), take_step=obstacles.take_step)
@@ -66,7 +68,10 @@ def advance(job_id: int) -> None:
 def _tick(kind: JobKind[Job], job: Job) -> None:
     epoch = job.epoch
     try:
-        if not _collect_ended(job) and not _is_held(kind, job):
+        if running := _collect_ended(job):
+            if job.epoch != epoch and all(map(job.wants, running)) and not (job.holds.exists() or paused_by()):
+                kind.meanwhile(job)
+        elif not _is_held(kind, job):
             while job.state == Job.State.ACTIVE:
                 kind.take_step(job)
     except NotYet:
@@ -109,14 +114,14 @@ def _still_in_line(job: Job, hold: Hold) -> bool:
     return hold.behind is not None and hold.behind.is_at_work_on(job.step)
 
 
-def _collect_ended(job: Job) -> bool:
-    """Whether any attempt is still running."""
-    running = False
+def _collect_ended(job: Job) -> list[Attempt]:
+    """Returns the attempts that are still running."""
+    running = []
     for attempt in job.attempts.filter(state=Attempt.State.RUNNING).select_related("checkout"):
         if attempt.process.state() != "running":
             collect(job, attempt)
             continue
-        running = True
+        running.append(attempt)
         if not job.wants(attempt):
             attempt.process.stop()
     return running
