@@ -21,6 +21,7 @@ ROUTERS = [
     "trident.roster.api.router",
     "trident.github.api.router",
     "trident.supplies.api.router",
+    "trident.onboarding.api.router",
     "trident.github.reviews.views.router",
     "briefs.api.router",
     "briefs.issues.views.router",

@@ -26,9 +26,12 @@ TRIDENT_KEEP_LOG_DAYS: float = env.float("TRIDENT_KEEP_LOG_DAYS", default=30.0)
 TRIDENT_UNDO_SECONDS: int = env.int("TRIDENT_UNDO_SECONDS", default=6)
 # Each makes the `Remote` of a project.
 TRIDENT_REMOTES = {"github": "trident.github.pulls.remote.GitHub"}
+# Gives the answer of a page that has just added a project.
+TRIDENT_NEW_PROJECT = "trident.onboarding.views.arrive"
 TRIDENT_JOB_KINDS = {
     "run": "trident.pipeline.kind.RUN",
     "obstacle": "trident.jobs.advance.OBSTACLE",
+    "onboarding": "trident.onboarding.job.ONBOARDING",
     "draft": "briefs.drafting.DRAFT",
     "triage": "briefs.issues.triage.TRIAGE",
     "pull_review": "trident.github.reviews.job.PULL_REVIEW",
@@ -40,7 +43,7 @@ TRIDENT_SERVICES = {
     "notice sender": "reviewqueue.notices.dispatch.run_notices",
 }
 # Called once a second, beside the sweep's own work. They make no network call.
-TRIDENT_SWEEPS = ["trident.budgets.actions.sweep", "trident.github.sync.sweep"]
+TRIDENT_SWEEPS = ["trident.budgets.actions.sweep", "trident.github.sync.sweep", "trident.onboarding.handover.sweep"]
 
 TRIDENT_GITHUB_POLL_SECONDS: float = env.float("TRIDENT_GITHUB_POLL_SECONDS", default=30.0)
 # See trident.github.sync.
@@ -86,6 +89,7 @@ INSTALLED_APPS = [
     "trident.supplies",
     "trident.jobs",
     "trident.pipeline",
+    "trident.onboarding",
     "trident.github",
     "trident.github.reviews",
     "briefs",

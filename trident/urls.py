@@ -11,6 +11,7 @@ urlpatterns = [
     path("", include("trident.roster.urls")),
     path("", include("trident.supplies.urls")),
     path("", include("trident.pipeline.urls")),
+    path("", include("trident.onboarding.urls")),
     path("", include("trident.github.urls")),
     path("", include("trident.github.reviews.urls")),
     path("", include("briefs.urls")),

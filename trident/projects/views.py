@@ -1,9 +1,11 @@
 """A project's settings pages. Only admins reach the forms."""
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.module_loading import import_string
 
 from trident.accounts.actions import require_admin
 from trident.accounts.views import SignedIn, posted, status_of
@@ -11,6 +13,7 @@ from trident.projects import actions
 from trident.projects.crew import Crew
 from trident.projects.forms import NewProjectForm, SettingsForm
 from trident.projects.lookup import project_for
+from trident.projects.models import Project
 from trident.projects.suggestions import suggestions_for
 
 
@@ -21,9 +24,14 @@ def add_project(request: SignedIn) -> HttpResponse:
         with form.showing_refusal():
             where = {name: form.cleaned_data[name] for name in ("name", "source", "base")}
             project = actions.add_project(request.user, **where, settings=form.settings)
-            messages.success(request, project.name, "added")
-            return redirect("project", project.name)
+            return added(request, project)
     return render(request, "settings/new_project.html", {"form": form}, status=status_of(request))
+
+
+def added(request: SignedIn, project: Project) -> HttpResponse:
+    messages.success(request, project.name, "added")
+    response: HttpResponse = import_string(settings.TRIDENT_NEW_PROJECT)(request, project)
+    return response
 
 
 def edit_project(request: SignedIn, name: str) -> HttpResponse:

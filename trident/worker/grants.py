@@ -9,6 +9,7 @@ from trident.jobs.launch import sandbox
 from trident.jobs.models import Attempt
 from trident.projects.models import Agent
 from trident.sandbox.gateway import Grant, Model, serve
+from trident.sandbox.operator_hosts import mirror_hosts, private_hosts
 from trident.sandbox.room import RoomError
 from trident.sandbox.routes import Routes
 
@@ -40,6 +41,10 @@ def grant_for(ticket: str) -> Grant | None:
     project, model = attempt.job.project, model_of(attempt.agent) if attempt.agent else None
     if unvetted:
         return Grant(attempt.process.journal, model=model)
+    if attempt.job.improvises and not attempt.agent_kind:
+        # A mirror that an admin has removed stays out.
+        more = mirror_hosts() - set(project.seen_hosts) if attempt.role == Attempt.SETUP else frozenset()
+        return Grant(attempt.process.journal, hosts=more.union(project.allowed_hosts) - private_hosts())
     return Grant(
         journal=attempt.process.journal,
         hosts=frozenset(project.allowed_hosts) | (attempt.agent.hosts if attempt.agent else frozenset()),
