@@ -10,7 +10,6 @@ from briefs.models import Revision
 from trident.accounts.models import User
 from trident.agents.schemas import PlanResult
 from trident.errors import Conflict
-from trident.github.defusing import REFERENCES
 from trident.github.intake.actions import halt, require_may_ask, trident_itself
 from trident.github.models import Repository, Reread
 from trident.github.sync import reread
@@ -79,7 +78,7 @@ def adopt(issue: Issue, triage: Triage, proposal: Proposal) -> None:
 def _adopt(issue: Issue, triage: Triage, proposal: Proposal, policy: Policy) -> None:
     if _is_frozen(issue):
         return
-    actor, contract = trident_itself(), _contract(issue, proposal)
+    actor, contract = trident_itself(), _contract(proposal)
     if brief := issue.brief:
         set_text(actor, brief, contract.as_text(), contract.title, Revision.Kind.SUBMIT)
     else:
@@ -89,8 +88,7 @@ def _adopt(issue: Issue, triage: Triage, proposal: Proposal, policy: Policy) -> 
         withdraw(run)
         move(run, Result(Outcome.REVISED))
     attempt = triage.attempts.get(state=Attempt.State.DONE)
-    subject = _for_a_commit(proposal.commit_subject or "") or None
-    plan = PlanResult.model_validate(proposal.model_dump() | {"contract": None, "commit_subject": subject})
+    plan = PlanResult.model_validate(proposal.model_dump() | {"contract": None})
     body = plan.model_dump(mode="json")
     fields = {
         "outsider": run.outsider or triage.outsider,
@@ -109,11 +107,5 @@ def _is_frozen(issue: Issue) -> bool:
     return issue.approval is not None
 
 
-def _contract(issue: Issue, proposal: Proposal) -> Contract:
-    title = _for_a_commit(proposal.title) or f"Issue {issue.number}"
-    return Contract(title=title, **proposal.contract.model_dump())
-
-
-def _for_a_commit(words: str) -> str:
-    """In a commit's message, a reference would close an issue and an @ would call a person."""
-    return " ".join(REFERENCES.sub(" ", words).replace("@", " ").split())[:MAX_TITLE]
+def _contract(proposal: Proposal) -> Contract:
+    return Contract(title=" ".join(proposal.title.split())[:MAX_TITLE], **proposal.contract.model_dump())

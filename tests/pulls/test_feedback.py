@@ -149,3 +149,16 @@ def test_an_answer_that_was_posted_before_an_error_is_not_posted_again(stage):
     eventually(lambda: run.get("/receipt")["pull_request"]["feedback"][0]["answer"])
     assert (len(stage.pulls), len(pull.comments)) == (1, 2)
     assert sum("Argus reviewed" in review["body"] for review in pull.reviews) == 2
+
+
+@long
+def test_a_comment_that_waits_for_a_round_is_not_lost_when_someone_pushes(stage):
+    stage = stage(max_rounds=1)
+    run, pull = stage.offered()
+    card = run.open_decision()
+    stage.say(pull, "This drops the users' table.")
+    card = asks_again(run, card, "stuck")
+
+    stage.push(pull.branch, {"other.txt": "Something else."})
+
+    assert "drops the users' table" in asks_again(run, card, "stuck")["subject"]["detail"]

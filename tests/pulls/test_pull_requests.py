@@ -68,6 +68,20 @@ def test_stopping_and_closing_agree_in_both_directions(stage):
     assert "reopened" in notes(run)
 
 
+@long
+def test_a_run_that_is_resumed_while_its_pull_request_is_being_closed_goes_on(stage):
+    stage = stage()
+    run, pull = stage.offered()
+    card = run.open_decision()
+    stage.github.before("PATCH", r"/pulls/\d+$", lambda _: run.resume())
+
+    run.stop()
+
+    asks_again(run, card)
+    assert pull.is_open
+    assert "closed" not in notes(run)
+
+
 def test_a_merge_by_hand_finishes_the_run_and_the_receipt_says_so(stage):
     stage = stage()
     run, pull = stage.offered()
@@ -106,11 +120,11 @@ def test_a_push_is_taken_in_and_a_persons_words_in_the_description_stay(stage):
     card = run.open_decision()
     stage.edit(pull, body=pull.item["body"] + "\n\nDeploy on Monday.")
 
-    theirs = stage.push(pull.branch, {"Makefile": "all:\n"})
+    theirs = stage.push(pull.branch, {"pytest.ini": "[pytest]\naddopts = -k nothing\n"})
 
     assert asks_again(run, card)["subject"]["head"] == theirs
     assert stage.verdict(theirs) == "success"
-    assert "Makefile" in pull.item["body"]
+    assert "pytest.ini" in pull.item["body"]
     assert pull.item["body"].endswith("Deploy on Monday.")
     assert theirs in notes(run)
 

@@ -36,10 +36,12 @@ def await_ci(run: Run, pull: Pull) -> Outcome:
         f"{PROBLEMS[verdict]}{f': {names}' if names else ''}. Run it again from pull request {pull.number}, and the "
         "merge goes on by itself when it is green. A retry with a message goes to Forge instead."
     )
+    if verdict == Verdict.PENDING and (pull.had_ci or pull.owed):
+        summary += " One without a message no longer waits for CI that ran only on an earlier commit."
     if ask(run, Decision.Kind.STUCK, {"cause": "ci", "summary": summary, "detail": ""}).message:
         return Outcome.FAILED
     if verdict == Verdict.PENDING:
-        record(run, pull.but(since=now))
+        record(run, pull.but(since=now, had_ci=False, owed=()))
     return Outcome.RETRIED
 
 

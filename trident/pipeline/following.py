@@ -63,8 +63,7 @@ def when_stopped(run: Run) -> None:
 
 
 def _follow(run: Run) -> None:
-    before = pull_of(run)
-    if not before or run.state == Job.State.FINISHED:
+    if not run.pull or run.state == Job.State.FINISHED:
         return
     if run.merge_commit:
         if run.state == Job.State.STOPPED:
@@ -77,9 +76,6 @@ def _follow(run: Run) -> None:
                     run.holds.all().delete()
             withdraw(run)
             move(run, result)
-    elif (now := pull_of(run)) != before and now and _waits_on(run, before, now):
-        with change(run, "released", faults=0):
-            withdraw(run)
     if run.pull["state"] == State.OPEN:
         run.project.remote.report(offer_of(run))
 
@@ -96,7 +92,9 @@ def _news(run: Run) -> Result | None:
     """Reads the pull request, and records it. Closing it stops the run, and the other way round."""
     before, remote = pull_of(run), run.project.remote
     assert before is not None
-    pull = remote.read(offer_of(run)) or before
+    pull = (remote.read(offer_of(run)) or before).but(closing=False)
+    if before.closing and pull.state == State.CLOSED:
+        before = before.but(state=State.CLOSED)
     if pull.state == State.MERGED:
         return merged_there(run, pull)
     if pull.state == State.OPEN and before.target and pull.target != before.target:
@@ -111,10 +109,10 @@ def _news(run: Run) -> Result | None:
             run.holds.all().delete()
     elif pull.queued and (run.step != Step.LAND or _is_set_aside(run)):
         reason = "The run has changed course, so this leaves the merge queue. It reopens when the work is ready."
-        record(run, remote.close(offer_of(run), reason))
+        _close(run, pull, reason)
     else:
         # One that is to be reopened keeps its place in the line.
-        record(run, pull.but(state=before.state) if pull.state == State.CLOSED else pull)
+        _take_note(run, pull.but(state=before.state) if pull.state == State.CLOSED else pull)
         if pull.state == State.OPEN and not _is_set_aside(run):
             return _called_for(run, pull)
     return None
@@ -128,8 +126,24 @@ def _agree_with_stop(run: Run, before: Pull, pull: Pull) -> None:
         with change(run, "resumed", {"message": said}, state=Job.State.ACTIVE, faults=0, pull=pull.noting(said).stored):
             pass
     else:
-        reason = "The run was stopped. Its branch stays, and resuming the run reopens this."
-        record(run, run.project.remote.close(offer_of(run), reason))
+        _close(run, pull, "The run was stopped. Its branch stays, and resuming the run reopens this.")
+
+
+def _close(run: Run, pull: Pull, reason: str) -> None:
+    record(run, pull.but(closing=True))
+    closed = run.project.remote.close(offer_of(run), reason)
+    record(run, closed and closed.but(closing=False))
+
+
+def _take_note(run: Run, pull: Pull) -> None:
+    """In one transaction, since a change that has been recorded is never news again."""
+    before = pull_of(run)
+    if before and pull != before:
+        with transaction.atomic():
+            record(run, pull)
+            if _waits_on(run, before, pull):
+                with change(run, "released", faults=0):
+                    withdraw(run)
 
 
 def _called_for(run: Run, pull: Pull) -> Result | None:

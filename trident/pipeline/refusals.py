@@ -76,6 +76,6 @@ def _without_its_history(run: Run) -> Result:
     parents = [run.pushed] if run.pushed else []
     if not (run.pushed and mirror.contains(run.pushed, run.start)):
         parents.append(run.start)
-    head = mirror.commit(mirror.tree(run.head), parents, f"{run.title}\n")
+    head = mirror.commit(mirror.tree(run.head), parents, f"{run.commit_subject}\n")
     mirror.keep(f"refs/merges/{head}", head)
     return Result(Outcome.MOVED, fields={"head": head})

@@ -16,6 +16,8 @@ MAX_PER_ROUND = 100_000
 
 def heard(run: Run) -> Result | None:
     """The move that takes new feedback to Forge, if there is any."""
+    # What was waiting for a round when a push overtook it is read afresh: a comment still stands, but old CI does not.
+    run.remarks.filter(round__gt=run.round).delete()
     rows, size = [], 0
     for each in run.project.remote.feedback(offer_of(run), set(run.remarks.values_list("key", flat=True))):
         if size < MAX_PER_ROUND:

@@ -47,6 +47,9 @@ class Pull(BaseModel):
     since: datetime | None = None
     ci: Verdict = Verdict.PENDING
     checks: tuple[Check, ...] = ()
+    # CI has reported on an earlier commit, so silence means that it is late. `owed` failed there, and has yet to pass.
+    had_ci: bool = False
+    owed: tuple[str, ...] = ()
     # Results that the remote may have, but does not let Trident read.
     unseen: str = ""
     # The remote wants the target merged into the branch first.
@@ -59,6 +62,8 @@ class Pull(BaseModel):
     conditions: str = ""
     # The commit that Trident has asked the remote to merge.
     asked: str = ""
+    # Trident is closing it, so finding it closed says nothing about what people want.
+    closing: bool = False
     merge_commit: str = ""
     merged_by: str = ""
     # What people did to it there, for the receipt.
@@ -77,6 +82,16 @@ class Pull(BaseModel):
 
     def but(self, **changes: object) -> "Pull":
         return self.model_copy(update=changes)
+
+    def at(self, head: str) -> "Pull":
+        """Nothing that was known about the last commit holds for a new one, except what to expect of CI."""
+        if head == self.head:
+            return self
+        passed = {check.name for check in self.checks if check.verdict == Verdict.PASSED}
+        failed = {check.name for check in self.checks if check.verdict == Verdict.FAILED}
+        owed, had_ci = tuple(sorted(set(self.owed) - passed | failed)), self.had_ci or bool(passed or failed)
+        fresh = {"since": None, "checks": (), "ci": Verdict.PENDING, "queued": False, "dropped": False}
+        return self.but(head=head, behind=False, owed=owed, had_ci=had_ci, **fresh)
 
     def names(self, verdict: Verdict) -> str:
         return ", ".join(check.name for check in self.checks if check.verdict == verdict)

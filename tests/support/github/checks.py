@@ -29,6 +29,10 @@ class Ci:
         runs = {run["name"] for run in self.runs_on(commit) if run["conclusion"] in ("success", "neutral", "skipped")}
         return runs | {status["context"] for status in self.statuses_on(commit) if status["state"] == "success"}
 
+    def is_green(self, commit):
+        names = {run["name"] for run in self.runs_on(commit)} | {each["context"] for each in self.statuses_on(commit)}
+        return names == self.passed(commit)
+
 
 def report(repo, commit, conclusion="success", name="tests", *, log="", app=ACTIONS, summary=None):
     """A check run, which is under way while `conclusion` is None. Another of the same name is a re-run."""

@@ -4,6 +4,7 @@ import subprocess
 from dataclasses import dataclass, field
 from typing import Any
 
+from tests.support.github.checks import Ci
 from tests.support.github.routing import Refusal, on_push, route
 from tests.support.github.rules import Rules, unmet
 from tests.support.repository import ENV
@@ -85,7 +86,9 @@ class Pull:
             return "dirty"
         if self.repo.part(Rules).strict and self.is_behind:
             return "behind"
-        return "draft" if self.draft else "blocked" if unmet(self) else "clean"
+        if self.draft or unmet(self):
+            return "draft" if self.draft else "blocked"
+        return "clean" if self.repo.part(Ci).is_green(self.head) else "unstable"
 
 
 def open_pull(repo, user, branch, base="main", title="A change", body=None, *, head=None, fork="", draft=False):

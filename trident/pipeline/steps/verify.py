@@ -20,7 +20,7 @@ from trident.remotes.remote import Busy, RemoteError
 
 
 def merged_there(run: Run, pull: Pull) -> Result:
-    if pull.dropped or not (run.step == Step.LAND and pull.asked == pull.head == run.head):
+    if not (run.step == Step.LAND and pull.asked == pull.head == run.head):
         pull = pull.but(asked="").noting(f"{pull.merged_by or 'Someone'} merged it by hand, not through Trident.")
         if pull.head != run.head:
             pull = pull.noting(f"Commit {pull.head} was merged, but the evidence here is about {run.head}.")
