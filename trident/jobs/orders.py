@@ -31,6 +31,8 @@ class Bench:
     # While this stays the same, the checkout keeps its ignored files. Otherwise it is cleared and set up again.
     mark: str
     setup: Setup | None = None
+    # `commit` may hold the markers of a merge, which the room is then in the middle of.
+    has_conflicts: bool = False
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,8 @@ CONFIG = f"""\
 	objectFormat = {{format}}
 """
 MAX_REFLOG = 2**20
+# Unlike MERGE_HEAD, git leaves this file alone.
+MERGE_BEGUN = "MERGE_BEGUN"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,21 @@ class RoomGit:
         shutil.copy2(index, self.path / "index")
         if (mirror.path / "shallow").exists():
             shutil.copyfile(mirror.path / "shallow", self.path / "shallow")
+
+    def begin_merge(self, ours: str, theirs: str) -> None:
+        files = {"HEAD": ours, "ORIG_HEAD": ours, "MERGE_HEAD": theirs, "MERGE_MSG": "Merge", MERGE_BEGUN: theirs}
+        for name, content in files.items():
+            (self.path / name).write_text(f"{content}\n")
+
+    def abandoned_merge(self) -> str:
+        """The other side of the merge that the room began in, if it was aborted. The files would undo that side."""
+        begun, reflog = self.file(MERGE_BEGUN), self.file("logs/HEAD")
+        if begun is None or self.file("MERGE_HEAD"):
+            return ""
+        with begun.open(errors="replace") as file:
+            theirs = file.read(64).strip()
+        moves = reflog.read_text(errors="replace") if reflog and reflog.stat().st_size <= MAX_REFLOG else ""
+        return "" if "\tcommit (merge)" in moves or "\tmerge " in moves else theirs
 
     def has_stash(self) -> bool:
         return any(os.path.lexists(self.path / name) for name in ("refs/stash", "logs/refs/stash"))

@@ -62,6 +62,8 @@ def _committed(slot: Slot, tree: str, parent: str, ref: str, message: str) -> st
 def _require_nothing_dropped(slot: Slot, submodules: list[bytes], commit: str, ref: str) -> None:
     if work := slot.room_git.work_left_behind():
         raise SnapshotError(f"Another commit is checked out, so the files are not the work. Run `git checkout {work}`.")
+    if theirs := slot.room_git.abandoned_merge():
+        raise SnapshotError(f"The merge was abandoned, which would undo other people's work. Run `git merge {theirs}`.")
     filled = slot.submodules()
     for number, path in enumerate(submodules):
         if _is_edited(*filled[path], f"{ref}-{number}") if path in filled else any(slot.place(path).iterdir()):
