@@ -10,10 +10,15 @@ from trident.pipeline.models import Run, Thread
 PATIENCE = 2
 
 
+def same_heads(run: Run) -> list[object]:
+    """The run's head, and those that it had before clean restacks. What was said of one holds for all."""
+    return [binding["head"] for binding in run.bindings]
+
+
 def is_cleared(run: Run) -> bool:
-    """Every reviewer has passed this very commit, or else a person has overruled each of its objections."""
+    """Every reviewer has passed this very diff, or else a person has overruled each of its objections."""
     reviews = run.latest_reviews()
-    if not reviews or any(review.commit != run.head for review in reviews):
+    if not reviews or any(review.commit not in same_heads(run) for review in reviews):
         return False
     against = [set(review.blockers) for review in reviews if not review.passed]
     return not against or (all(against) and set[str]().union(*against) <= set(overruled_in(run)))
