@@ -10,8 +10,7 @@ from django.db import transaction
 from trident.accounts.models import User
 from trident.errors import Conflict
 from trident.jobs.models import Hold, Job
-from trident.jobs.state import Stale
-from trident.jobs.waiting import NotYet, wait
+from trident.pipeline.holding import hold
 from trident.pipeline.models import Run
 from trident.pipeline.table import Step
 from trident.projects.models import Project, Role
@@ -86,15 +85,12 @@ class Predecessors:
         return names and f"Waiting for {names} to {'land' if to_land else 'pass review'}."
 
 
-def await_predecessors(run: Run, *, to_land: bool) -> None:
+def await_predecessors(run: Run, *, to_land: bool) -> Predecessors:
     """Returns once they have all landed, or else once they all have reviewed work to build on."""
-    if reason := Predecessors.of(run).reason(to_land=to_land):
-        try:
-            wait(run, Hold.Kind.DEPENDENCY, reason)
-        except NotYet:
-            if not still_holds(run, reason):  # It moved on before there was a hold for it to find.
-                raise Stale from None
-            raise
+    predecessors = Predecessors.of(run)
+    if reason := predecessors.reason(to_land=to_land):
+        hold(run, Hold.Kind.DEPENDENCY, reason, lambda: still_holds(run, reason))
+    return predecessors
 
 
 def still_holds(run: Run, reason: str) -> bool:
