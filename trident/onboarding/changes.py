@@ -43,9 +43,11 @@ def changes_in(trial: Trial) -> list[Change]:
 
 def warnings_on(trial: Trial) -> list[str]:
     warnings = [f"{change.place}: {change.warning}" for change in changes_in(trial) if change.warning]
+    if trial.state != Trial.State.GREEN:
+        return warnings
     ran = _tests_run(trial)
     most = max(map(_tests_run, trial.onboarding.trials.filter(pk__lt=trial.pk)), default=0)
-    if trial.state == Trial.State.GREEN and ran < most:
+    if ran < most:
         warnings.append(f"The checks ran {ran:,} test{'s' * (ran != 1)}, where an earlier try ran {most:,}.")
     return warnings
 

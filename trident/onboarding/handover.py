@@ -10,7 +10,7 @@ from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.errors import Conflict
 from trident.jobs.models import Job
-from trident.jobs.state import change
+from trident.jobs.state import Stale, change
 from trident.onboarding.actions import latest_onboarding
 from trident.onboarding.models import Onboarding
 from trident.onboarding.recipe import NOTHING, Recipe, commands_of, in_effect
@@ -83,15 +83,20 @@ def contract_for(recipe: Recipe, commit: str, *, has_file: bool) -> Contract:
 def sweep() -> None:
     merged = Onboarding.objects.filter(handover=Onboarding.Handover.WAITING, file_run__state=Job.State.FINISHED)
     for job in merged.select_related("project", "file_run", "confirmed"):
-        assert job.confirmed is not None
-        assert job.file_run is not None
-        green = job.confirmed.proven.settings
-        if _commands_at(job.project.mirror, job.file_run.merge_commit) != green:
-            with change(job, "kept", handover=Onboarding.Handover.DIFFERS):
-                pass
-        elif not _has_older_runs(job.project, job.file_run):
-            with change(job, "handed_over", handover=Onboarding.Handover.DONE):
-                _step_aside(job.project_id, green)
+        with suppress(Stale):
+            _hand_over(job)
+
+
+def _hand_over(job: Onboarding) -> None:
+    assert job.confirmed is not None
+    assert job.file_run is not None
+    green = job.confirmed.proven.settings
+    if _commands_at(job.project.mirror, job.file_run.merge_commit) != green:
+        with change(job, "kept", handover=Onboarding.Handover.DIFFERS):
+            pass
+    elif not _has_older_runs(job.project, job.file_run):
+        with change(job, "handed_over", handover=Onboarding.Handover.DONE):
+            _step_aside(job.project_id, green)
 
 
 @lru_cache(maxsize=64)

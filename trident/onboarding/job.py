@@ -74,7 +74,7 @@ def _repair(job: Onboarding) -> None:
     if not result.settings:
         raise Stuck("settings", f"The agent found no repair. It says: {result.summary}")
     recipe, test = Recipe.from_toml(result.settings), (result.test or "").strip()
-    if any((trial.recipe, trial.test) == (recipe, test) for trial in job.trials.all()):
+    if any((trial.recipe.toml, trial.test) == (recipe.toml, test) for trial in job.trials.all()):
         raise Stuck("settings", f"The agent gave settings that had already been tried. It says: {result.summary}")
     _begin(job, Trial.Origin.REPAIR, recipe, test=test, summary=result.summary)
 

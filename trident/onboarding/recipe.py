@@ -88,7 +88,9 @@ def _flat(table: Mapping[str, object], place: tuple[str, ...] = ()) -> dict[tupl
     for key, value in table.items():
         if isinstance(value, dict) and value:
             lines |= _flat(value, (*place, key))
-        elif place or value:
+        elif isinstance(value, dict):
+            lines |= {(*place, key): "(defaults)"} if place else {}
+        else:
             lines[(*place, key)] = ", ".join(value) if isinstance(value, list) else str(value)
     return lines
 

@@ -1,5 +1,6 @@
 """One read-only agent call, which reads why a trial failed and proposes other settings."""
 
+import re
 from typing import Self
 
 from django.core.exceptions import ValidationError
@@ -36,11 +37,17 @@ class RepairResult(BaseModel):
 
     @model_validator(mode="after")
     def _can_be_tried(self) -> Self:
+        if not self.settings:
+            return self
         try:
-            if self.settings and not Recipe.from_toml(self.settings).policy.checks:
-                raise ValueError("the settings have no check")
+            recipe = Recipe.from_toml(self.settings)
         except ValidationError as error:
             raise ValueError(" ".join(error.messages)) from None
+        if not recipe.policy.checks:
+            raise ValueError("the settings have no check")
+        # A person must be able to see all that they accept.
+        if not re.sub(r"[\n\t]", "", "".join(recipe.lines.values())).isprintable():
+            raise ValueError("the settings hold an invisible or control character")
         return self
 
 
