@@ -28,6 +28,8 @@ def test_an_admin_creates_an_app_and_picks_a_repository(own_trident, github, sho
     page.get_by_label("Repository", exact=True).select_option("owner/shop")
     looks_right()
     press(page, "Add the project")
+    expect(page.get_by_role("heading", name="Onboarding")).to_be_visible()
+    page.goto(page.url.removesuffix("/onboarding"))
     follow(page, "On GitHub as trident-")
 
     del github.installations[0].permissions["statuses"]

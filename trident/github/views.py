@@ -22,6 +22,7 @@ from trident.github.manifest import creation_url, manifest
 from trident.github.models import Connection
 from trident.github.needs import PERMISSIONS
 from trident.github.webhooks import hook_url
+from trident.projects.views import added
 
 
 def overview(request: SignedIn) -> HttpResponse:
@@ -97,8 +98,7 @@ def show_connection(request: SignedIn, pk: int) -> HttpResponse:
         with form.showing_refusal():
             which = {name: form.cleaned_data[name] for name in ("repository", "name", "base")}
             project = repositories.add_repository(request.user, connection, **which, settings=form.settings).project
-            messages.success(request, project.name, "added")
-            return redirect("project", project.name)
+            return added(request, project)
     offered, problems = [], []
     try:
         offered = [each for each in repositories.reachable(request.user, connection) if each["connection"] != pk]
