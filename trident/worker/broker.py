@@ -36,8 +36,9 @@ class WakingBroker(ORM):
 
     def enqueue(self, task: str) -> int:
         """Joins the caller's transaction, so a task exists exactly when the change that needs it does."""
+        row = OrmQ.objects.create(key=self.list_key, payload=task)
         transaction.on_commit(lambda: bells.ring(bells.TASKS))
-        return OrmQ.objects.create(key=self.list_key, payload=task).pk
+        return row.pk
 
     def dequeue(self) -> list[tuple[int | None, str]]:
         """A host has one reader of its queue, and a new one frees every lease, so taking a task needs no swap."""

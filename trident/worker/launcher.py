@@ -63,6 +63,7 @@ class Launcher:
         except KeyboardInterrupt:
             pass
         finally:
+            os.close(self._held)  # This alone ends them, should a second interrupt cut the rest short.
             for process, _ in self._running.values():
                 _end(process)
 
