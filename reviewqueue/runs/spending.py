@@ -11,7 +11,7 @@ from trident.pipeline.table import Step
 SHARES: list[tuple[str, str, list[str]]] = [
     ("Plan", "violet", [Step.PLAN]),
     ("Forge", "blue", [Step.BUILD, Step.FIX]),
-    ("Checks", "grey", [Attempt.SETUP, Attempt.CHECK]),
+    ("Checks", "grey", [Attempt.SETUP, Attempt.CHECK, Attempt.PROOF]),
     ("Argus", "amber", [Step.REVIEW]),
 ]
 

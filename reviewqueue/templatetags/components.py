@@ -11,6 +11,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from trident.pipeline.models.reviews import Said, Stance
 from trident.pipeline.table import Step
 
 register = template.Library()
@@ -89,6 +90,14 @@ def tone(kind: str) -> str:
 @register.filter
 def has_kind(flags: list[dict[str, object]], kind: str) -> bool:
     return any(flag.get("kind") == kind for flag in flags)
+
+
+@register.filter
+def without_repeats(history: list[Said]) -> list[Said]:
+    """Every objection and answer, but only a reviewer's last note or approval."""
+    last = {(said["by"], said["stance"]): said for said in history}
+    repeated = (Stance.NOTED, Stance.PASSED)
+    return [said for said in history if said["stance"] not in repeated or said is last[said["by"], said["stance"]]]
 
 
 @register.filter
