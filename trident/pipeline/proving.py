@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from django.db.models import Q
+
 from trident.agents.prompt import render
 from trident.agents.schemas import BuildResult
 from trident.jobs.models import Attempt, Checkout
@@ -13,7 +15,7 @@ from trident.pipeline.proofs import untested
 from trident.pipeline.table import Step
 from trident.proofs import command
 from trident.proofs.trees import Trees, trees_for
-from trident.proofs.verdict import Side, judge, one_test_each
+from trident.proofs.verdict import Seen, Side, judge, one_test_each
 
 Status = ProofResult.Status
 
@@ -49,7 +51,7 @@ class Proving:
             if verdict := verdicts.get(fix.id):
                 row.before, row.after = pairs[row.test]
                 row.seen_before, row.seen_after = verdict.before, verdict.after
-                row.reason = verdict.reason or self._trees.objection
+                row.reason = verdict.reason or self._trees.objection or self._flaked_earlier(row.test)
             else:
                 row.reason = "This is not the name of a test." if row.test else "Forge named no test for this fix."
             row.status = Status.NOT_PROVEN if row.reason else Status.PROVEN
@@ -68,6 +70,12 @@ class Proving:
             for row in unproven:
                 row.sent_back = True
         return render("unproven", {"proofs": unproven}) if unproven else ""
+
+    def _flaked_earlier(self, test: str) -> str:
+        """Running the same commit once more does not cure a flaky test."""
+        flaky = Q(seen_before=Seen.FLAKY) | Q(seen_after=Seen.FLAKY)
+        earlier = self.run.proofs.filter(flaky, start=self.run.start, commit=self.run.head, test=test)
+        return "The test was flaky in an earlier round on this commit." if earlier.exists() else ""
 
     def _work(self, lane: Checkout.Lane, commit: str, label: str) -> Work:
         run, commands = self.run, self.run.commands_for_change

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from trident.pipeline.host_paths import without_host_paths
 from trident.projects.models import Project
 from trident.risks.secrets import Secrets
 
@@ -33,4 +32,13 @@ def fit_to_publish(text: str, project: Project) -> str:
         # Whole lines go, because the secret may be encoded in them.
         for number in secret.lines:
             lines[number - 1 : number] = ["[A line with a secret is left out.]"]
-    return without_host_paths("\n".join(lines), project)
+    return _without_host_paths("\n".join(lines), project)
+
+
+def _without_host_paths(text: str, project: Project) -> str:
+    """A room hides the host, but toolchains keep their paths there, and people paste tracebacks into briefs."""
+    source = project.source.removeprefix("file://").rstrip("/")
+    names = {str(Path.home()): "~", source: ".", str(settings.TRIDENT_HOME.root): "$TRIDENT_HOME"}
+    for path in sorted((path for path in names if path.startswith("/") and path != "/"), key=len, reverse=True):
+        text = re.sub(rf"(?<![\w.~-]){re.escape(path)}(?![\w-]|\.\w)", names[path], text)
+    return text

@@ -17,6 +17,7 @@ from trident.vcs.mirror import EMAIL, NAME, ROLES, Mirror
 
 # Larger files are not read for their comments.
 MAX_SOURCE = 300_000
+SYMLINK = b"120000"
 CODE = re.compile(r"\.(py|[cm]?[jt]sx?|go|rs|rb|sh|php|java|kt|c|cc|cpp|h)\Z")
 _LOADS = re.compile(
     r"""^\s*((from \S+ )?import|source|\.) |\b(from|require\w*) ['"]|#\[path|sys\.path"""
@@ -63,7 +64,7 @@ def trees_for(mirror: Mirror, start: str, head: str, tests: tuple[str, ...]) -> 
         blob = mirror.run("hash-object", "-w", "--stdin", stdin=_bytes(source)).stdout.strip()
         entries[file.raw_path] = (file.mode, blob)
     before = _tree(mirror, start, entries)
-    objection = _borrowing(product, of_tests)
+    objection = _borrowing(mirror, product, of_tests)
     if not product:
         objection = "The change has nothing but tests and comments, so no test can fail without it."
     return Trees(_commit(mirror, before, start), _commit(mirror, mirror.tree(head), start), objection)
@@ -130,21 +131,28 @@ def _rust_with_new_tests(files: list[File]) -> list[tuple[File, str]]:
     ]
 
 
-def _borrowing(product: Collection[File], tests: Collection[File]) -> str:
+def _borrowing(mirror: Mirror, product: Collection[File], tests: Collection[File]) -> str:
     """Product code that begins to load a test file has put the fix where nobody looks for one."""
     names = {test.path: _names_in_an_import(test.path) for test in tests if test.new and is_test(test.path)}
     for file in product if names else ():
-        if file.new is None or len(file.new) > MAX_SOURCE or _TOOLING.search(file.path):
-            continue
-        source = file.new
-        if file.path.endswith(".rs"):
-            source = "".join(item.text for item in rust.items(source) if not item.is_test)
-        added = set(_code(file.path, source)) - set(_code(file.path, file.old or ""))
-        loads = "\n".join(line for line in added if _LOADS.search(line))
+        loads = _new_loads(mirror, file)
         for path, words in names.items():
             if all(re.search(rf"(?<![\w-]){re.escape(word)}(?![\w-])", loads) for word in words):
                 return f"{file.path} now loads {path}, so part of the product is hidden among the tests."
     return ""
+
+
+def _new_loads(mirror: Mirror, file: File) -> str:
+    """The added lines that bring in another file, or a link's target."""
+    if file.mode == SYMLINK:
+        return text(mirror.run("cat-file", "blob", text(file.id)).stdout)
+    if file.new is None or len(file.new) > MAX_SOURCE or _TOOLING.search(file.path):
+        return ""
+    source = file.new
+    if file.path.endswith(".rs"):
+        source = "".join(item.text for item in rust.items(source) if not item.is_test)
+    added = set(_code(file.path, source)) - set(_code(file.path, file.old or ""))
+    return "\n".join(line for line in added if _LOADS.search(line))
 
 
 def _names_in_an_import(path: str) -> list[str]:
