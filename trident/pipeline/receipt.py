@@ -12,6 +12,7 @@ from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Receipt, Review, Run
 from trident.pipeline.offers import record_of_pull
 from trident.pipeline.proofs import records_of_proofs
+from trident.pipeline.standing import same_heads
 from trident.pipeline.threads import threads_of
 from trident.vcs.git import text
 from trident.vcs.mirror import Mirror
@@ -26,12 +27,12 @@ def receipt_of(run: Run) -> dict[str, Any]:
 def record_of(run: Run) -> dict[str, Any]:
     """Checks and reviews of an earlier commit are left out: they say nothing of this one."""
     plan = run.plan
-    reviews = [review for review in run.latest_reviews() if review.commit == run.head]
+    reviews = [review for review in run.latest_reviews() if review.commit in same_heads(run)]
     checks = [row for row in run.latest_checks() if row.commit in (run.head, run.candidate)]
     decisions = list(run.decisions.all())
     proofs = records_of_proofs(run)
     cards = (each.subject for each in decisions if each.kind == Decision.Kind.MERGE)
-    shown = [subject for subject in cards if run.binding.items() <= subject.items()]
+    shown = [subject for subject in cards if run.is_shown_in(subject)]
     return {
         "run": run.pk,
         "project": run.project.name,
