@@ -63,6 +63,18 @@ def obtain_together(job: Job, *works: Work) -> list[list[Attempt] | SetupFailed]
     raise NotYet
 
 
+def start_more(job: Job, *works: Work) -> None:
+    """While some of the benches of `obtain_together` are still at work, the others go on to their next stage."""
+    attempts = job.attempts.filter(turn=job.turn)
+    # A breakdown may need a wait or a person, so it is left until all is quiet.
+    if attempts.filter(state=Attempt.State.BROKEN, forgiven=False).exists():
+        return
+    busy = set(attempts.filter(state=Attempt.State.RUNNING).values_list("checkout__lane", flat=True))
+    for work in works:
+        if work.bench.lane not in busy and isinstance(state := _progress(job, work.bench, work.stages), _Next):
+            launch(job, state.bench, state.checkout, state.orders)
+
+
 def _progress(job: Job, bench: Bench, stages: Sequence[Stage]) -> list[Attempt] | SetupFailed | _Next:
     setup = [CommandOrder(f"setup:{bench.mark}", Attempt.SETUP, "set-up", bench.setup.command)] if bench.setup else []
     chain = [setup, *stages] if setup else list(stages)
