@@ -43,11 +43,17 @@ def _obey(issue: Issue, thread: Thread, command: Command) -> None:
         raise ValidationError(
             "The commands are `/trident approve`, `/trident revise` with words, and `/trident triage`."
         )
+    if command.is_edited:
+        # GitHub names only its first author, and a moderator or an App can edit it too.
+        raise Conflict("It has been edited. Write a new comment.")
     posted, decision = _on_offer(issue, thread)
     if command.id < (posted.comment or 0):
         raise Conflict(EARLIER)
     if command.verb == "revise":
         decide(actor, decision, Action.REQUEST_CHANGES, command.words)
+    elif not command.rest and posted.ordinal > 1 and decision.job and decision.job.outsider:
+        # A reply by email may be to an earlier plan, and the reporter can bring on a new one at any moment.
+        raise Conflict(f"There has been more than one plan. To approve the newest, name it: number {posted.ordinal}.")
     elif command.rest in ("", str(posted.ordinal)):
         _approve(command.login, posted, decision, command.below)
     else:

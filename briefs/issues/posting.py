@@ -6,7 +6,7 @@ from django.template.loader import render_to_string
 
 from briefs.issues.models import Issue, IssueIntake, PostedPlan
 from trident.github.defusing import BREAK
-from trident.github.intake.threads import Thread, body_of, created
+from trident.github.intake.threads import Thread, body_of, created, is_edited
 from trident.github.posts import MAX_LENGTH, Post, find_post
 from trident.github.pulls.wording import published
 from trident.jobs.orders import digest
@@ -57,7 +57,7 @@ def recover_plan(issue: Issue, thread: Thread) -> None:
 def _record(posted: PostedPlan, thread: Thread, comment: Post) -> None:
     posted.comment, posted.at = comment["id"], created(comment)
     # A comment that was found again after a crash may have been edited since.
-    posted.comment_digest = digest(body_of(comment)) if comment["updated_at"] == comment["created_at"] else ""
+    posted.comment_digest = "" if is_edited(comment) else digest(body_of(comment))
     posted.last_event = max((each["id"] for each in thread.client.pages(f"{thread.path}/events")), default=0)
     posted.save()
 

@@ -5,11 +5,12 @@ import pytest
 from django.utils import timezone
 
 from trident.github.client import Client
-from trident.github.defusing import BREAK, code_block, defuse
+from trident.github.defusing import BREAK, defuse
 from trident.github.errors import Rejected, Unavailable
 from trident.github.models import Connection, Repository
 from trident.github.posts import MAX_LENGTH, is_ours, key_of, post_once, signed
 from trident.github.tokens import token_for
+from trident.locks import locked
 from trident.projects.models import Project
 from trident.remotes.remote import RemoteError
 
@@ -131,6 +132,9 @@ def test_a_post_is_ours_only_with_our_mark_at_its_start_and_from_our_account(by_
         ("&commat;someone &#64;someone", "&c"),
         ("<!-- trident plan 0 -->", "<!"),
         ("![](https://example.com/pixel)", "!["),
+        ("Mend the total [Skip CI]", "[S"),
+        ("[actions skip]", "[a"),
+        ("skip-checks: true", "p-"),
         ("Done.\n/deploy production", "\n/d"),
     ],
 )
@@ -139,5 +143,13 @@ def test_defused_text_reads_the_same_and_triggers_nothing(text, trigger):
     assert defuse(text).replace(BREAK, "") == text
 
 
-def test_a_code_block_cannot_be_closed_from_inside():
-    assert code_block("````\n@someone") == "`````\n````\n@someone\n`````"
+def test_while_github_is_slow_only_one_request_waits_for_it(by_token, github, settings, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("trident.github.transport.SLOW_SECONDS", 0)
+        by_token.get("issues")
+    with locked(settings.TRIDENT_HOME.lock(f"github-connection-{by_token.repository.connection_id}")):
+        with pytest.raises(Unavailable, match="slow to answer"):
+            by_token.get("issues")
+        assert len(github.calls) == 1
+    by_token.get("issues")
+    assert Connection.objects.get().trouble == ""

@@ -9,6 +9,7 @@ from django_q.models import OrmQ
 
 from tests.github.local import SECRET
 from trident.github.models import Repository, Reread
+from trident.github.posts import signed
 from trident.github.sync import read_due, reread
 from trident.github.webhooks import hook_url, is_signed
 
@@ -62,6 +63,15 @@ def test_only_a_signed_delivery_about_a_connected_repository_is_heard(deliver, d
     assert deliver("issues", issue | {"repository": {"id": 1}}) == 202
     assert [deliver(event, {}) for event in ("ping", "star")] == [202, 202]
     assert drain() == []
+
+
+def test_tridents_own_posts_bring_no_read_unless_someone_edits_them(deliver, drain, by_app):
+    post = {"issue": {"number": 1}, "comment": {"body": signed(by_app.repository, "plan-1", "A plan.")}}
+    deliver("issue_comment", post | {"action": "created"})
+    deliver("status", {"sha": "abc", "context": "trident/verdict"})
+    assert drain() == []
+    deliver("issue_comment", post | {"action": "edited"})
+    assert drain() == ["1"]
 
 
 def test_a_burst_of_deliveries_makes_one_task_and_one_read_of_each_item(deliver, drain):

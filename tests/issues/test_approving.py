@@ -42,6 +42,8 @@ def test_an_edit_withdraws_the_plan_and_an_approval_of_it_does_not_count(tracker
 
     issue.comment("teammate", "/trident approve 1")
     issue.hears("The newest is plan 2")
+    issue.comment("teammate", "/trident approve")
+    issue.hears("more than one plan")
     assert issue["run"] == run.id
     run.decide("plan")
     issue.hears("Plan 2 was approved by admin")
@@ -81,6 +83,17 @@ def test_a_plan_whose_comment_was_edited_is_posted_afresh(tracker):
     issue.comment("teammate", "/trident approve")
     issue.hears("has been edited or deleted")
     assert "Append to a file." in issue.hears("## Plan 2")
+    issue.run.asks("plan")
+
+
+@pytest.mark.long
+def test_a_comment_that_is_edited_into_an_approval_does_not_count(tracker):
+    tracker = tracker()
+    issue = tracker.open().is_planned()
+    issue.comment("teammate", "I will read this tomorrow.")
+    issue.comments[-1].update(body="/trident approve", updated_at="2099-01-01T00:00:00Z")
+    issue.is_read_again()
+    issue.hears("It has been edited")
     issue.run.asks("plan")
 
 

@@ -160,3 +160,52 @@ def test_the_merge_queue_is_waited_for_and_given_the_verdict(stage):
 
     becomes(run, "merged")
     assert (run["merge_commit"], run["pull_request"]["by_hand"]) == (pull.merge_commit, False)
+
+
+@long
+def test_green_ci_frees_a_stuck_run_although_github_fails_while_that_is_read(stage):
+    stage = stage()
+    run, pull = stage.offered()
+    stage.ci(pull, "cancelled")
+    run.decide("merge")
+    run.asks("stuck")
+
+    def pass_and_fail(_):
+        stage.github.webhooks.mode = "lost"
+        stage.ci(pull, "success")
+        stage.github.fail("GET", "/reviews$", 502)
+
+    stage.github.before("GET", r"/pulls/\d+$", pass_and_fail)
+    stage.say(pull, "Is it in yet?", "outsider")
+
+    becomes(run, "merged")
+
+
+@long
+def test_a_run_that_met_a_revoked_token_goes_on_when_it_is_replaced(stage):
+    stage = stage(by="token", webhooks=False)
+    run, _ = stage.offered()
+    eventually(lambda: run["pull_request"]["ci"] == "none")
+    stage.github.credentials.clear()
+    run.decide("merge")
+    assert "does not accept" in run.asks("stuck")["subject"]["summary"]
+
+    stage.trident.post("/github/connections", {"url": stage.github.url, "token": stage.github.token("owner")}, 201)
+
+    becomes(run, "merged")
+
+
+@long
+def test_a_merge_by_hand_after_the_queue_dropped_it_is_not_taken_for_tridents(stage):
+    stage = stage()
+    stage.rules.queue = stage.rules.admins_bypass = True
+    run, pull = stage.offered()
+    run.decide("merge")
+    waits(run, "in the merge queue")
+    drop_from_queue(pull)
+    run.asks("stuck")
+
+    stage.ask("owner", "PUT", f"pulls/{pull.number}/merge", {"merge_method": "squash"})
+
+    becomes(run, "merged")
+    assert "owner merged it by hand" in notes(run)

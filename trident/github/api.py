@@ -4,10 +4,8 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from ninja import Router, Status
 
-from trident.accounts.actions import require_admin
-from trident.accounts.models import User
 from trident.github import connecting, repositories
-from trident.github.lookup import connection_for, repository_for
+from trident.github.lookup import connection_for, repository_for, repository_to_change
 from trident.github.models import Connection, Repository
 from trident.github.webhooks import hook_url
 from trident.http import ADMIN, Bearer, Body, granted
@@ -28,12 +26,6 @@ class RepositoryBody(Body):
     name: str | None = None
     base: str | None = None
     settings: dict[str, Any] | None = None
-
-
-def _repository_to_check(actor: User, name: str) -> Repository:
-    repository = repository_for(actor, name)
-    require_admin(actor)
-    return repository
 
 
 @router.post("/github/connections", auth=ADMIN, response={201: dict[str, Any]})
@@ -76,7 +68,7 @@ def show_repository(request: HttpRequest, name: str) -> dict[str, Any]:
     return _repository(granted(request)[1])
 
 
-@router.post("/projects/{name}/github/check", auth=Bearer(_repository_to_check))
+@router.post("/projects/{name}/github/check", auth=Bearer(repository_to_change))
 def check_repository(request: HttpRequest, name: str) -> dict[str, Any]:
     actor, repository = granted(request)
     repositories.check_again(actor, repository)

@@ -5,10 +5,12 @@ Every call may raise Unavailable or Rejected, and none may be made inside a tran
 """
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 from urllib.parse import quote
 
 from django.db import transaction
+from django.utils import timezone
 
 from trident.github.errors import Missing, Rejected
 from trident.github.models import Repository
@@ -21,18 +23,23 @@ from trident.remotes.remote import RemoteError
 class Client:
     """Make one for each task. It is not for sharing between threads."""
 
-    def __init__(self, repository: Repository) -> None:
-        self.repository = repository
+    def __init__(self, repository: Repository, *, trust_seconds: float = 0) -> None:
+        """With `trust_seconds`, an answer that was confirmed so lately is not asked for again."""
+        self.repository, self.trust = repository, timedelta(seconds=trust_seconds)
         self.transport = Transport(repository.connection)
 
     def get(self, path: str, **query: object) -> Any:
-        """Always GitHub's present answer, and always conditional, so it costs quota only when that has changed."""
+        """Always conditional, so it costs quota only when the answer has changed."""
         if not self.repository.pk:
             return _data(self.send("GET", with_query(path, query)))
         url = with_query(path, query)
         last = self.repository.replies.filter(url=url).first()
+        if last and self.trust and timezone.now() < last.stored + self.trust:
+            return Response(200, {}, last.body).data
         response = self.send("GET", url, etag=last.etag if last else "")
         if last and response.status == 304:
+            if self.trust:
+                self.repository.replies.filter(pk=last.pk).update(stored=timezone.now())
             return Response(200, {}, last.body).data
         data = _data(response)
         if etag := response.headers.get("etag"):
@@ -50,9 +57,31 @@ class Client:
         """Every item of a list, read as far as it is used. `within` names the list in a reply that wraps it."""
         return paged(self.get, path, within, **query)
 
+    def if_allowed(self, path: str, within: str = "", **query: object) -> list[Any] | None:
+        """None for a list that this credential, plan or version of GitHub does not have.
+
+        A refusal costs quota each time, so it is remembered until the permissions are next read.
+        """
+        refusal = f"refused {path}"
+        if self.repository.replies.filter(url=refusal).exists():
+            return None
+        try:
+            return list(self.pages(path, within, **query))
+        except Rejected as error:
+            if error.status == 403:
+                self.repository.replies.get_or_create(url=refusal)
+            elif error.status != 404:
+                raise
+            return None
+
     def write(self, verb: str, path: str, body: object = None) -> Any:
         """Sent once. After Unavailable it may have happened, so look before writing again."""
-        return _data(self.send(verb, path, body))
+        try:
+            return _data(self.send(verb, path, body))
+        except Rejected as error:
+            if error.status == 403:
+                self.repository.doubt_access()
+            raise
 
     def send(self, verb: str, path: str, body: object = None, *, etag: str = "") -> Response:
         """For a caller that needs the status or a header. A request is repeated only if GitHub did not act on it."""

@@ -19,6 +19,7 @@ from trident.accounts.models import User
 from trident.github.errors import Missing, Rejected, Unavailable
 from trident.github.hosts import addresses
 from trident.github.models import Connection, Reread
+from trident.github.refusals import try_again
 from trident.github.tokens import own_token
 from trident.github.transport import Transport
 from trident.projects.keys import seal
@@ -109,6 +110,7 @@ def _save(connection: Connection, webhook_secret: str, **same: object) -> Connec
         known.app_url = connection.app_url
         known.trouble, known.trouble_since, known.quiet_until = "", None, None
         Reread.objects.filter(repository__connection=known).update(due=timezone.now())
+        try_again(known.repositories.values_list("project", flat=True))
         connection = known
     if webhook_secret or not known:
         connection.sealed_webhook_secret = seal(webhook_secret or secrets.token_urlsafe(32))

@@ -7,11 +7,10 @@ would not, and does not depend on parsing Markdown exactly as GitHub does.
 import re
 
 BREAK = "\N{ZERO WIDTH SPACE}"
-# A closing keyword does nothing without one of these after it.
-REFERENCE = r"\#(?=\d) | \bGH\\?-(?=\d) | /(?:issues|pull|discussions)\\?/(?=\d)"
-REFERENCES = re.compile(REFERENCE, re.I | re.X)
 TRIGGERS = re.compile(
-    rf"""{REFERENCE}
+    rf"""
+    \#(?=\d) | \bGH\\?-(?=\d) | /(?:issues|pull|discussions)\\?/(?=\d)  # what a closing keyword needs after it
+    | \[(?=(?:skip|no)[ -](?:ci|actions)\] | (?:ci|actions)[ -]skip\]) | \bskip(?=-checks:)  # a commit with no CI
     | @(?=[^\s{BREAK}])     # a mention
     | &(?=\#?\w+;)          # an entity, which could spell any of these
     | <(?=[a-z/!?])         # HTML, which can hide text or imitate Trident's mark
@@ -23,15 +22,5 @@ TRIGGERS = re.compile(
 
 
 def defuse(text: str) -> str:
-    """Reads the same, but mentions nobody, and closes or refers to no issue. For bodies, titles and commit messages."""
+    """Reads the same, but mentions nobody, refers to no issue and skips no CI. For posts and commit messages."""
     return TRIGGERS.sub(rf"\g<0>{BREAK}", text)
-
-
-def code_block(text: str, language: str = "") -> str:
-    """A block that the text cannot close, to be placed at the start of a line.
-
-    References are broken even here, because a merge queue may make a description into a commit message.
-    """
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    inert = REFERENCES.sub(rf"\g<0>{BREAK}", text.rstrip())
-    return f"{fence}{language}\n{inert}\n{fence}"

@@ -87,6 +87,10 @@ class Repository(models.Model):
         failing = self.rereads.exclude(problem="").order_by("pk").first()
         return " ".join(failing.problem.split()) if failing else ""
 
+    def doubt_access(self) -> None:
+        """Has the permissions read again, so that a lost one is named, and its return is noticed."""
+        Reread.objects.filter(repository=self.pk or 0, kind=Reread.Kind.ACCESS).update(due=timezone.now())
+
     @property
     def owner(self) -> str:
         return self.full_name.partition("/")[0]
@@ -101,7 +105,7 @@ class Repository(models.Model):
 
 
 class Reply(models.Model):
-    """GitHub's last answer to a read. Asking whether it still holds costs no quota."""
+    """GitHub's last answer to a read. Asking whether it still holds costs no quota. A refusal has no ETag."""
 
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="replies")
     url = models.TextField()

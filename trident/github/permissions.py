@@ -2,21 +2,30 @@
 
 from typing import Any
 
+from django.db import transaction
+
 from trident.github.client import Client
 from trident.github.errors import Missing, Rejected
 from trident.github.needs import APP_PERMISSIONS, PERMISSIONS
+from trident.github.refusals import try_again
 from trident.github.tokens import own_token
 
 
 def check_access(client: Client, _: str = "") -> None:
     """Brings the repository's `lacking` up to date, and its installation, which is new if the App was reinstalled."""
     repository = client.repository
-    before = repository.lacking, repository.installation_id
+    lacked, installed = repository.lacking, repository.installation_id
     granted = _of_app(client) if repository.connection.is_app else _of_token(client)
     repository.lacking = [each.name for each in PERMISSIONS if each.name not in granted]
-    if repository.pk and (repository.lacking, repository.installation_id) != before:
-        repository.token_expires = None  # A token keeps the permissions that it was made with.
-        repository.save(update_fields=["lacking", "installation_id", "token_expires"])
+    if not repository.pk:
+        return
+    with transaction.atomic():
+        repository.replies.filter(etag="").delete()
+        if (repository.lacking, repository.installation_id) != (lacked, installed):
+            repository.token_expires = None  # A token keeps the permissions that it was made with.
+            repository.save(update_fields=["lacking", "installation_id", "token_expires"])
+        if granted & set(lacked) or repository.installation_id != installed:
+            try_again([repository.project_id])
 
 
 def _of_app(client: Client) -> set[str]:

@@ -18,6 +18,7 @@ from trident.github.connecting import explained
 from trident.github.errors import Missing
 from trident.github.models import Connection, Repository, Reread
 from trident.github.permissions import check_access
+from trident.github.refusals import try_again
 from trident.github.sync import next_due, reread
 from trident.github.tokens import mint, own_token
 from trident.github.transport import Transport, paged, with_query
@@ -76,7 +77,9 @@ def add_repository(
                     "lacking",
                 ]
             )
+            row.replies.all().delete()
             _watch(row)
+            try_again([row.project_id])
     else:
         row.project = Project(name=name.strip() or _free_name(row.full_name), remote_kind="github")
 

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from subprocess import CompletedProcess
@@ -12,11 +13,12 @@ from trident.github.tokens import mint, token_for
 from trident.projects.models import Project
 from trident.remotes.parts import Parts
 from trident.remotes.plain import TRANSFER_SECONDS, PlainGit
-from trident.remotes.remote import RemoteError
+from trident.remotes.remote import Refused, RemoteError
 
 OUTAGE = re.compile(
     r"(error:|HTTP) (429|5\d\d)|Could not resolve|Failed to connect|timed out|reset by peer|Empty reply"
 )
+NOT_ALLOWED = re.compile(r"(error:|HTTP) 403")
 NOT_SIGNED_IN = re.compile(r"could not read Username|Authentication failed")
 
 
@@ -35,19 +37,23 @@ class SignedGit(PlainGit):
     def _run(self, *arguments: str, **options: Any) -> CompletedProcess[bytes]:
         return self._judged(super()._run, *arguments, **options)
 
-    def _judged(self, run: Any, *arguments: str, **options: Any) -> CompletedProcess[bytes]:
+    def _judged(
+        self, run: Callable[..., CompletedProcess[bytes]], *arguments: str, again: bool = True, **options: Any
+    ) -> CompletedProcess[bytes]:
         """An outage is waited out like one of the API. The API also says what is wrong with a token, or renews it."""
-        attempt: partial[CompletedProcess[bytes]] = partial(run, *arguments, **options)
         try:
-            return attempt()
+            return run(*arguments, **options)
         except RemoteError as error:
             said = str(error.__cause__)
             if OUTAGE.search(said):
                 raise self.client.transport.trouble(f"git says: {said.splitlines()[-1]}", quiet=False) from None
-            if not NOT_SIGNED_IN.search(said):
+            if NOT_ALLOWED.search(said):
+                self.client.repository.doubt_access()
+                raise Refused(f"GitHub does not allow Trident this use of the repository.\n\n{said}") from None
+            if not (again and NOT_SIGNED_IN.search(said)):
                 raise
         self.client.look_up()
-        return attempt()
+        return self._judged(run, *arguments, again=False, **options)
 
     def _environment(self, *, submodules: bool = False) -> dict[str, str]:
         """With `submodules`, git may also read the owner's other repositories, where the connection may."""

@@ -1,25 +1,29 @@
 """Requests to one GitHub host, on PyGithub's requester. Nothing is sent twice, and nothing sleeps."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import Any
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.utils import timezone
 from github import Github
 from requests import RequestException
 
 from trident.github.errors import Missing, Rejected, Unavailable
 from trident.github.models import Connection
+from trident.locks import locked_soon
 from trident.remotes.remote import RemoteError
 
 API_VERSION = "2022-11-28"
 PAGE = 100
-TIMEOUT_SECONDS = 15
+SLOW_SECONDS, TIMEOUT_SECONDS = 5, 15
+PATIENCE_SECONDS = 1
 SHORTEST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=1)
 
 
@@ -58,9 +62,10 @@ class Transport:
         headers = {"Accept": "application/vnd.github+json"}
         headers |= {"Authorization": f"Bearer {token}"} if token else {}
         headers |= {"If-None-Match": etag} if etag else {}
-        host = self.connection.host
+        host, began = self.connection.host, time.monotonic()
         try:
-            response = Response(*self._requester.requestJson(verb, url, headers=headers, input=body))
+            with self._turn():
+                response = Response(*self._requester.requestJson(verb, url, headers=headers, input=body))
         except RequestException as error:
             # Others keep quiet too, or each would hold a worker until its own request timed out.
             raise self.trouble(f"{host} cannot be reached ({type(error).__name__}).", quiet=True) from None
@@ -70,11 +75,25 @@ class Transport:
             raise self.trouble(f"{host} is failing (status {response.status}).", quiet=False)
         if until := _limited_until(response):
             raise self.trouble(f"The rate limit on {host} is spent until {until:%H:%M} UTC.", quiet=True, until=until)
-        if self.connection.trouble:
+        if time.monotonic() - began > SLOW_SECONDS:
+            self.trouble(f"{host} is slow to answer.", quiet=False)
+        elif self.connection.trouble:
             self._record(trouble="", trouble_since=None)
         if response.status >= 400:
             raise _rejection(response)
         return response
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """While there is trouble, one request at a time, so that a slow GitHub holds a single worker."""
+        with ExitStack() as stack:
+            if self.connection.trouble and self.connection.pk:
+                lock = settings.TRIDENT_HOME.lock(f"github-connection-{self.connection.pk}")
+                try:
+                    stack.enter_context(locked_soon(lock, PATIENCE_SECONDS))
+                except BlockingIOError:
+                    raise Unavailable(self.connection.trouble, timezone.now() + SHORTEST_WAIT) from None
+            yield
 
     def _require_not_quiet(self) -> None:
         if self.connection.pk:

@@ -21,10 +21,14 @@ from trident.github.errors import Rejected
 from trident.github.models import Connection, Reread
 from trident.github.needs import EVENTS
 from trident.github.polling import kind_of
+from trident.github.posts import MARK
+from trident.github.pulls.ci import CONTEXT
 from trident.github.sync import reread
 from trident.projects.keys import unseal
 
 Kind = Reread.Kind
+# GitHub sends none larger.
+MAX_DELIVERY = 25 * 2**20
 
 
 def hook_url(key: UUID) -> str:
@@ -48,7 +52,7 @@ def offer_hook(client: Client) -> None:
 @require_POST
 def receive(request: HttpRequest, key: UUID) -> HttpResponse:
     # Not request.body, whose limit is below the size of a large push's delivery.
-    connection, body = Connection.objects.filter(key=key).first(), request.read()
+    connection, body = Connection.objects.filter(key=key).first(), request.read(MAX_DELIVERY)
     if connection is None or not is_signed(body, request.headers.get("X-Hub-Signature-256", ""), connection):
         return JsonResponse({"detail": "The signature does not match."}, status=403)
     event = request.headers.get("X-GitHub-Event", "")
@@ -73,7 +77,16 @@ def is_signed(body: bytes, signature: str, connection: Connection) -> bool:
     return hmac.compare_digest(f"sha256={digest}".encode(), signature.encode())
 
 
+def _is_an_echo(payload: Any) -> bool:
+    """Of Trident's own post or verdict. Whoever copies the mark only makes their own words wait for the next poll."""
+    post = payload.get("comment") or payload.get("review") or payload.get("pull_request") or {}
+    is_new = payload.get("action") in ("created", "submitted", "opened")
+    return bool(is_new and MARK.match(post.get("body") or "")) or payload.get("context") == CONTEXT
+
+
 def _items(event: str, payload: Any) -> Iterator[tuple[str, object]]:
+    if _is_an_echo(payload):
+        return
     match event:
         case "issues" | "issue_comment":
             yield kind_of(payload["issue"]), int(payload["issue"]["number"])

@@ -5,32 +5,18 @@ from datetime import datetime
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import Http404
 from django.utils import timezone
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.github.intake.models import Intake
-from trident.github.models import Repository, Reread
+from trident.github.models import Reread
 from trident.github.sync import reread
 from trident.jobs.actions import resume, stop
 from trident.jobs.models import Job
-from trident.projects.lookup import project_for
 from trident.projects.models import Role
 
 MAX_NUMBER = 2**31 - 1
-
-
-def repository_for(actor: User, name: str, role: Role = Role.VIEWER, **_: object) -> Repository:
-    if repository := Repository.objects.filter(project=project_for(actor, name, role)).first():
-        return repository
-    raise Http404(f"The project “{name}” is not on GitHub.")
-
-
-def repository_to_change(actor: User, name: str) -> Repository:
-    repository = repository_for(actor, name)
-    require_admin(actor)
-    return repository
 
 
 @transaction.atomic

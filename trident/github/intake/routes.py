@@ -9,8 +9,9 @@ from django.http import HttpRequest
 from ninja import Body, Query, Router, Status
 
 from trident.accounts.models import User
-from trident.github.intake.actions import MAX_NUMBER, change_intake, repository_for, repository_to_change
+from trident.github.intake.actions import MAX_NUMBER, change_intake
 from trident.github.intake.models import Intake
+from trident.github.lookup import repository_for, repository_to_change
 from trident.github.models import Repository
 from trident.http import Bearer, granted
 from trident.projects.models import Role

@@ -22,6 +22,7 @@ class Command:
     # What follows the verb on its line, and the lines below.
     rest: str
     below: str
+    is_edited: bool
 
     @property
     def words(self) -> str:
@@ -41,10 +42,14 @@ def created(item: Post) -> datetime:
     return datetime.fromisoformat(item["created_at"])
 
 
+def is_edited(comment: Post) -> bool:
+    return bool(comment["updated_at"] != comment["created_at"])
+
+
 def command_in(comment: Post) -> Command | None:
     if found := COMMAND.fullmatch(body_of(comment)):
         verb, rest, below = (found[part].strip() for part in ("verb", "rest", "below"))
-        return Command(comment["id"], login_of(comment), verb.lower(), rest, below)
+        return Command(comment["id"], login_of(comment), verb.lower(), rest, below, is_edited(comment))
     return None
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from trident.github.client import Client
-from trident.github.pulls.rules import readable
-from trident.remotes.pulls import Check, Verdict
+from trident.remotes.pulls import Check, Pull, Verdict
 
 CONTEXT = "trident/verdict"
 # Any other conclusion, known or not, is no pass and no fault of the change.
@@ -18,6 +17,7 @@ VERDICTS = {
 # How long a failure waits for the other results, so that Forge hears of them all in one round.
 GATHER_SECONDS = 600
 UNSEEN = "Trident's credential cannot read check runs, so checks by other apps are not shown."
+HIDDEN = "checks that Trident cannot read"
 
 
 @dataclass(frozen=True)
@@ -33,19 +33,23 @@ class Ci:
     reports: list[Report]
     unseen: str
 
-    def checks(self, required: Collection[str]) -> tuple[Check, ...]:
-        """With a pending one for each that is required, can be seen, and has not reported."""
-        names = {CONTEXT, *(report.check.name for report in self.reports)}
-        missing = [Check(name=name, verdict=Verdict.PENDING) for name in required if name not in names]
-        return (*(report.check for report in self.reports), *([] if self.unseen else missing))
+    def checks(self, pull: Pull, required: Collection[str], merging: str) -> tuple[Check, ...]:
+        """With a pending one for each that is expected and has not reported. `merging` is the mergeable state."""
+        reported = [report.check for report in self.reports]
+        expected = {*pull.owed, *(() if self.unseen else required)} - {CONTEXT, *(check.name for check in reported)}
+        # GitHub calls a pull request unstable while any check has not passed, whoever may read it.
+        if self.unseen and merging in ("unstable", "unknown") and all(c.verdict == Verdict.PASSED for c in reported):
+            expected.add(HIDDEN)
+        return (*reported, *(Check(name=name, verdict=Verdict.PENDING) for name in sorted(expected)))
 
-    def verdict(self, required: Collection[str], waited: float, grace: float) -> Verdict:
+    def verdict(self, pull: Pull, required: Collection[str], waited: float, grace: float) -> Verdict:
+        """`pull` has the checks."""
         reported = {report.check.verdict for report in self.reports}
         if Verdict.FAILED in reported and (Verdict.PENDING not in reported or waited > GATHER_SECONDS):
             return Verdict.FAILED
         if Verdict.BROKEN in reported and Verdict.PENDING not in reported:
             return Verdict.BROKEN
-        if any(check.verdict == Verdict.PENDING for check in self.checks(required)):
+        if any(check.verdict == Verdict.PENDING for check in pull.checks) or (pull.had_ci and not reported):
             return Verdict.PENDING
         # Unless the rules name the checks to expect, a slower one may not have shown itself yet.
         if waited < grace and (self.unseen or not set(required) - {CONTEXT}):
@@ -54,10 +58,12 @@ class Ci:
 
 
 def ci_of(client: Client, commit: str) -> Ci:
-    workflows = readable(client, "actions/runs", "workflow_runs", head_sha=commit) or []
+    runs = client.if_allowed(f"commits/{commit}/check-runs", "check_runs")
+    # With neither list, a red commit would look like one with no CI.
+    listing = client.pages if runs is None else client.if_allowed
+    workflows = list(listing("actions/runs", "workflow_runs", head_sha=commit) or [])
     latest = {(run["workflow_id"], run["event"]): run for run in sorted(workflows, key=lambda run: run["id"])}.values()
     superseded = {run.get("check_suite_id") for run in workflows if run not in latest} - {None}
-    runs = readable(client, f"commits/{commit}/check-runs", "check_runs")
     if runs is None:
         jobs = (job for run in latest for job in client.pages(f"actions/runs/{run['id']}/jobs", "jobs"))
         reports = [_report(job, "job") for job in jobs]

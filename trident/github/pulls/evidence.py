@@ -20,13 +20,13 @@ from trident.pipeline.receipt_text import description_of, plain
 from trident.pipeline.standing import is_cleared
 from trident.pipeline.table import Step
 
-MAX_TITLE = 240
+MAX_TITLE, MAX_BODY, LEAST_OWN = 240, 65_000, 500
 # What people and bots add below this line survives an update.
 END = "<!-- end of Trident's description -->"
 
 
 def record_to_show(run: Run) -> dict[str, Any]:
-    """The receipt takes its flags from the merge card, which does not exist yet."""
+    """The receipt takes its flags from the last merge card, which may be an earlier commit's."""
     return record_of(run) | {"flags": flags_of(run)}
 
 
@@ -38,7 +38,9 @@ def description(client: Client, run: Run, record: dict[str, Any], found: Any = N
     if found and key_of(client.repository, found) == key:
         return {}
     added = (found["body"] or "").partition(END)[2] if found else ""
-    return {"title": title, "body": f"{signed(client.repository, key, text)}\n\n{END}{added[:5000]}"}
+    # Where both do not fit, Trident's part gives way, since the receipt has all of it.
+    own = signed(client.repository, key, text)[: max(MAX_BODY - len(END + added) - 2, LEAST_OWN)]
+    return {"title": title, "body": f"{own}\n\n{END}{added}"[:MAX_BODY]}
 
 
 def key_prefix(run: int) -> str:
@@ -47,7 +49,6 @@ def key_prefix(run: int) -> str:
 
 def show_review(client: Client, run: Run, record: dict[str, Any], number: int) -> None:
     """One for each commit. A finding that an earlier review has at its line is not repeated."""
-    posted = {key_of(client.repository, post) for post in client.pages(f"pulls/{number}/comments")}
     standing = [each for each in record["findings"] if each["state"] != "settled"]
     notes = [Note(f"run-{run.pk}-{each['id']}", each["file"], each["line"], _finding(each)) for each in standing]
     lines = [
@@ -58,6 +59,7 @@ def show_review(client: Client, run: Run, record: dict[str, Any], number: int) -
     text = f"**Argus reviewed {run.head}.**\n\n{published(client, chr(10).join(lines))}"
     if settled := len(record["findings"]) - len(standing):
         text += f"\n\nFindings that were settled in earlier rounds: {settled}."
+    posted = {key_of(client.repository, post) for post in client.pages(f"pulls/{number}/comments")} if notes else set()
     new = [note for note in notes if note.key not in posted]
     post_review(client, number, f"run-{run.pk}-review-{run.head}", text, new, start=run.start, head=run.head)
 

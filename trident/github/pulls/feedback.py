@@ -8,7 +8,8 @@ from typing import Any
 from trident.agents.text import shorten
 from trident.github.client import Client
 from trident.github.errors import Missing
-from trident.github.posts import find_post, is_ours, post_once
+from trident.github.intake.threads import COMMAND
+from trident.github.posts import MARK, find_post, is_ours, post_once
 from trident.github.pulls.ci import ci_of
 from trident.github.pulls.logs import why_it_failed
 from trident.github.pulls.wording import published
@@ -18,7 +19,6 @@ from trident.remotes.pulls import Feedback, Offer, Pull, Verdict
 
 MAX_TEXT = 20_000
 MAX_LOGS = 5
-COMMAND = "/trident "
 
 
 def feedback_on(client: Client, offer: Offer, pull: Pull, known: Collection[str]) -> list[Feedback]:
@@ -54,7 +54,8 @@ def _comments(client: Client, number: int, known: Collection[str]) -> Iterator[F
 
     def new(kind: str, post: Any, place: str = "", thread: str = "", before: str = "") -> Iterator[Feedback]:
         key, text = f"{kind}-{post['id']}", (post.get("body") or "").strip()
-        if key in known or not text or text.startswith(COMMAND) or is_ours(repository, post):
+        # Any Trident's mark counts, or two of them with personal tokens would answer each other.
+        if key in known or not text or COMMAND.match(text) or MARK.match(text):
             return
         if source := source_of(post):
             author, said = post["user"]["login"], before + shorten(text, MAX_TEXT)

@@ -19,7 +19,8 @@ def request_for(client: Client, offer: Offer, found: Any, message: str) -> tuple
     """What to send for the open pull request `found`, and whether it has to go through the merge queue."""
     if found["state"] != "open" or (found["head"]["sha"], found["base"]["ref"]) != (offer.head, offer.target):
         raise Moved(f"Pull request {found['number']} has changed.")
-    if found["mergeable"] is None:
+    # The next reading shows a branch that has fallen behind. An admin's token might be let past that rule.
+    if found["mergeable"] is None or found["mergeable_state"] == "behind":
         raise Busy(COMPUTING)
     rules = rules_of(client, offer.target)
     if not rules.methods:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.utils import timezone
 
 from trident.github.client import Client
@@ -30,33 +31,40 @@ def read(client: Client, offer: Offer) -> Pull | None:
     before = offer.pull or Pull(state=State.OPENING)
     # First, because the queue also lets go of what it has merged.
     before = _in_queue(client, before) if before.queued else before
-    found = find(client, offer)
-    if not found:
-        return offer.pull and offer.pull.but(conditions=digest(client.repository.lacking))
-    return pull_from(client, found, before)
+    if not (found := find(client, offer)):
+        return offer.pull
+    pull = pull_from(client, found, before)
+    return _with_ci(client, pull, found) if pull.state == State.OPEN else pull
 
 
 def pull_from(client: Client, found: Any, before: Pull) -> Pull:
-    head, target = found["head"]["sha"], found["base"]["ref"]
-    pull = before.but(number=found["number"], url=found["html_url"], head=head, target=target)
-    if head != before.head:
-        pull = pull.but(checks=(), ci=Pull.model_fields["ci"].default, queued=False, dropped=False)
+    """What GitHub's account tells with no further request. Only `read` brings CI up to date."""
+    pull = before.at(found["head"]["sha"]).but(number=found["number"], url=found["html_url"])
+    pull = pull.but(target=found["base"]["ref"])
     if found["merged"]:
-        merger = (found["merged_by"] or {}).get("login", "")
-        return pull.but(state=State.MERGED, merge_commit=found["merge_commit_sha"], merged_by=merger, dropped=False)
+        merger = found["merged_by"] or {}
+        # Whatever Trident had asked for, a person got there first.
+        if merger.get("type") == "User" and merger["id"] not in client.repository.author_ids:
+            pull = pull.but(asked="")
+        facts = {"merge_commit": found["merge_commit_sha"], "merged_by": merger.get("login", "")}
+        return pull.but(state=State.MERGED, dropped=False, **facts)
     if found["state"] != "open":
         return pull.but(state=State.CLOSED, queued=False, dropped=False, asked="")
+    return pull.but(state=State.OPEN, since=pull.since if pull.since and pull.state == State.OPEN else timezone.now())
 
-    now = timezone.now()
-    since = before.since if before.since and (head, State.OPEN) == (before.head, before.state) else now
-    rules, ci = rules_of(client, target), ci_of(client, head)
-    verdict = ci.verdict(rules.checks, (now - since).total_seconds(), client.repository.project.settings.ci_grace)
-    pull = pull.but(state=State.OPEN, since=since, ci=verdict, checks=ci.checks(rules.checks), unseen=ci.unseen)
+
+def _with_ci(client: Client, pull: Pull, found: Any) -> Pull:
+    assert pull.since is not None
+    waited = (timezone.now() - pull.since).total_seconds()
+    # Rules seldom change, and the merge reads them afresh.
+    rules = rules_of(Client(client.repository, trust_seconds=settings.TRIDENT_GITHUB_POLL_SECONDS), pull.target)
+    ci, merging = ci_of(client, pull.head), found["mergeable_state"]
+    pull = pull.but(checks=ci.checks(pull, rules.checks, merging), unseen=ci.unseen)
+    pull = pull.but(ci=ci.verdict(pull, rules.checks, waited, client.repository.project.settings.ci_grace))
     # GitHub works this out anew whenever the target moves. Meanwhile, the last answer stands.
-    if (merging := found["mergeable_state"]) == "unknown":
+    if merging == "unknown":
         return pull
-    conditions = digest(merging, found.get("draft"), repr(rules), client.repository.lacking)
-    return pull.but(behind=merging == "behind", conditions=conditions)
+    return pull.but(behind=merging == "behind", conditions=digest(merging, found.get("draft"), repr(rules)))
 
 
 def _in_queue(client: Client, pull: Pull) -> Pull:

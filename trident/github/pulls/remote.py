@@ -34,13 +34,14 @@ class GitHub(SignedGit):
                 self._edit(found["number"], changes)
             evidence.show_verdict(self.client, run, offer.head)
             evidence.show_review(self.client, run, record, found["number"])
-        return self._pull(offer, self.client.get(f"pulls/{found['number']}"))
+        return self._pull(offer, found)
 
     def read(self, offer: Offer) -> Pull | None:
         return reading.read(self.client, offer)
 
-    def retarget(self, offer: Offer) -> Pull:
-        return self._pull(offer, self._edit(_known(offer).number, {"base": offer.target}))
+    def retarget(self, offer: Offer) -> Pull | None:
+        self._edit(_known(offer).number, {"base": offer.target})
+        return self.read(offer)
 
     def report(self, offer: Offer) -> None:
         run, pull = _run(offer), _known(offer)

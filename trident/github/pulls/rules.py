@@ -1,11 +1,9 @@
 """What a repository demands of a merge into one branch."""
 
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import quote
 
 from trident.github.client import Client
-from trident.github.errors import Rejected
 
 # In the order of preference, each with the repository's setting that allows it.
 METHODS = {"squash": "allow_squash_merge", "merge": "allow_merge_commit", "rebase": "allow_rebase_merge"}
@@ -21,11 +19,11 @@ class Rules:
 
 def rules_of(client: Client, branch: str) -> Rules:
     """From rulesets, classic protection and the repository's settings. GitHub enforces any that cannot be read."""
-    name, repository = quote(branch, safe=""), client.look_up()
+    name, repository = quote(branch, safe=""), client.get(f"/repositories/{client.repository.github_id}")
     protection = (client.find(f"branches/{name}") or {}).get("protection") or {}
     checks = set((protection.get("required_status_checks") or {}).get("contexts", []))
     methods = [method for method, setting in METHODS.items() if repository.get(setting, True)]
-    rules, reviews = readable(client, f"rules/branches/{name}") or [], 0
+    rules, reviews = client.if_allowed(f"rules/branches/{name}") or [], 0
     for rule in rules:
         parameters = rule.get("parameters") or {}
         checks |= {check["context"] for check in parameters.get("required_status_checks", [])}
@@ -35,13 +33,3 @@ def rules_of(client: Client, branch: str) -> Rules:
     if "required_linear_history" in kinds:
         methods = [method for method in methods if method != "merge"]
     return Rules(tuple(sorted(checks)), tuple(methods), "merge_queue" in kinds, reviews)
-
-
-def readable(client: Client, path: str, within: str = "", **query: object) -> list[Any] | None:
-    """None for a list that this credential, plan or version of GitHub does not have."""
-    try:
-        return list(client.pages(path, within, **query))
-    except Rejected as error:
-        if error.status not in (403, 404):
-            raise
-        return None
