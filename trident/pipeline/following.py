@@ -14,7 +14,7 @@ from trident.pipeline import remarks
 from trident.pipeline.branches import look, take_in
 from trident.pipeline.models import Remark, Run
 from trident.pipeline.moves import Result, move
-from trident.pipeline.offers import may_push, noted, offer_of, pull_of, record
+from trident.pipeline.offers import is_in_stack, may_push, noted, offer_of, pull_of, record
 from trident.pipeline.places import fill_places
 from trident.pipeline.steps.verify import landed, merged_there
 from trident.pipeline.table import Outcome, Step
@@ -39,6 +39,8 @@ def look_up(run: Run) -> Result | None:
         return None
     if pull.state != State.OPEN:
         return Result(Outcome.RETRIED) if run.step == Step.MERGE_GATE and may_push(run) else None
+    if run.stands_on and is_in_stack(run, pull.target):
+        return None  # It is restacked, and pointed at the target, before it can land.
     if pull.target != run.project.base:
         look(run)  # The branch may only have been renamed.
     if pull.target != run.project.base:
@@ -97,7 +99,7 @@ def _news(run: Run) -> Result | None:
         before = before.but(state=State.CLOSED)
     if pull.state == State.MERGED:
         return merged_there(run, pull)
-    if pull.state == State.OPEN and before.target and pull.target != before.target:
+    if pull.state == State.OPEN and before.target and _was_pointed_away(run, before, pull):
         pull = pull.noting(f"Someone changed its target from {before.target} to {pull.target}.")
 
     if run.state == Job.State.STOPPED:
@@ -162,6 +164,11 @@ def _called_for(run: Run, pull: Pull) -> Result | None:
     return remarks.heard(run)
 
 
+def _was_pointed_away(run: Run, before: Pull, now: Pull) -> bool:
+    """By a person, and not because a predecessor has landed."""
+    return now.target != before.target and not (now.target == run.project.base and is_in_stack(run, before.target))
+
+
 def _is_set_aside(run: Run) -> bool:
     return run.holds.filter(kind__in=[Hold.Kind.TAKEN, Hold.Kind.PARKED]).exists()
 
@@ -170,7 +177,7 @@ def _waits_on(run: Run, before: Pull, now: Pull) -> bool:
     """Whether the run's hold or open card rests on the pull request as it was."""
     if card := run.decisions.filter(state=Decision.State.OPEN).first():
         if card.kind == Decision.Kind.MERGE:
-            return now.target != before.target or now.state != before.state
+            return _was_pointed_away(run, before, now) or now.state != before.state
         return card.subject.get("cause") in PASSING_CAUSES
     return run.holds.filter(kind=Hold.Kind.REMOTE).exists()
 
