@@ -5,6 +5,7 @@ from typing import Any
 from trident.jobs.models import Attempt, Decision
 from trident.pipeline.checks import SECOND_TRY
 from trident.pipeline.models import ProofResult, Run
+from trident.pipeline.standing import same_heads
 from trident.proofs.paths import is_docs
 
 Status = ProofResult.Status
@@ -66,8 +67,8 @@ def _is_a_plain_revert(run: Run) -> bool:
 
 
 def _second_tries(run: Run) -> list[str]:
-    """On this commit at any time, so running the checks once more does not make the flag go away."""
-    rows = run.checkresults.filter(commit=run.head).exclude(second_try=None)
+    """On this diff at any time, so running the checks once more, as after a restack, does not make the flag go away."""
+    rows = run.checkresults.filter(commit__in=same_heads(run)).exclude(second_try=None)
     return list(dict.fromkeys(rows.values_list("name", flat=True)))
 
 

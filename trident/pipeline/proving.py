@@ -12,6 +12,7 @@ from trident.jobs.orders import Bench, CommandOrder, Setup, digest
 from trident.jobs.work import SetupFailed, Work
 from trident.pipeline.models import ProofResult, Run
 from trident.pipeline.proofs import untested
+from trident.pipeline.standing import same_heads
 from trident.pipeline.table import Step
 from trident.proofs import command
 from trident.proofs.trees import Trees, trees_for
@@ -74,7 +75,7 @@ class Proving:
     def _flaked_earlier(self, test: str) -> str:
         """Running the same commit once more does not cure a flaky test."""
         flaky = Q(seen_before=Seen.FLAKY) | Q(seen_after=Seen.FLAKY)
-        earlier = self.run.proofs.filter(flaky, start=self.run.start, commit=self.run.head, test=test)
+        earlier = self.run.proofs.filter(flaky, commit__in=same_heads(self.run), test=test)
         return "The test was flaky in an earlier round on this commit." if earlier.exists() else ""
 
     def _work(self, lane: Checkout.Lane, commit: str, label: str) -> Work:
