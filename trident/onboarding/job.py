@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+from django.core.exceptions import ValidationError
+
 from trident.detection import propose
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Job
@@ -70,7 +72,10 @@ def _refused_to_a_repair(trial: Trial) -> list[str]:
 
 
 def _repair(job: Onboarding) -> None:
-    result = repair(job)
+    try:
+        result = repair(job)
+    except ValidationError as error:
+        raise Stuck("settings", f"Edit the settings, since no repair could be asked for. {error.messages[0]}") from None
     if not result.settings:
         raise Stuck("settings", f"The agent found no repair. It says: {result.summary}")
     recipe, test = Recipe.from_toml(result.settings), (result.test or "").strip()
