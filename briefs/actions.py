@@ -13,6 +13,7 @@ from briefs.models import Brief, Revision
 from trident.accounts.models import User
 from trident.agents.text import storable
 from trident.pipeline.actions import revise_run, start_run
+from trident.pipeline.chains import rank
 from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run
 from trident.projects.models import Project, Role
@@ -25,14 +26,23 @@ def create_brief(actor: User, project: Project, text: str = "", attachments: Col
     return _create(actor, project, text, title_of(text), attachments)
 
 
-def submit_text(actor: User, project: Project, text: str, key: str = "") -> Run:
+def submit_text(actor: User, project: Project, text: str, key: str = "", after: Collection[int] = ()) -> Run:
     """Start a run from a text, and keep that as a brief. Raises TooLarge or InvalidBrief."""
     contract = contract_from(text)
     with transaction.atomic():
-        run = start_run(actor, project, contract, source=storable(text), key=key)
+        run = start_run(actor, project, contract, source=storable(text), key=key, after=runs_named(actor, project, after))
+        if after:
+            rank(project.pk)
         if not Brief.objects.filter(run=run).exists():
             _create(actor, project, stored_text(text), contract.title, run=run)
     return run
+
+
+def runs_named(actor: User, project: Project, ids: Collection[int]) -> list[Run]:
+    runs = Run.objects.visible_to(actor).filter(project=project).in_bulk(ids) if ids else {}
+    if unknown := set(ids) - runs.keys():
+        raise ValidationError(f"after: {project.name} has no run {min(unknown)}.")
+    return list(runs.values())
 
 
 def revise_text(actor: User, run: Run, text: str) -> Run:

@@ -1,10 +1,11 @@
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import HttpRequest
 from ninja import Router, Status
+from pydantic import Field, StrictInt
 
 from briefs.actions import revise_text, submit_text
 from briefs.block import InvalidBrief, TooLarge
@@ -16,6 +17,7 @@ from trident.projects.models import Role
 
 router = Router()
 ANSWERS = {frozenset({200, 201, 413, 422}): dict[str, Any]}
+Id = Annotated[StrictInt, Field(ge=1, lt=2**63)]
 
 
 class BriefBody(Body):
@@ -23,14 +25,13 @@ class BriefBody(Body):
 
 
 class RunBody(BriefBody):
-    after: list[int] | None = None
+    after: Annotated[list[Id], Field(max_length=1000)] | None = None
 
 
 @router.post("/projects/{name}/runs", auth=Bearer(partial(project_for, role=Role.AUTHOR)), response=ANSWERS)
 def submit(request: HttpRequest, name: str, body: RunBody) -> Status[dict[str, Any]]:
-    if body.after:
-        return Status(422, {"detail": "after: runs cannot depend on one another yet."})
-    return _answer(201, lambda: submit_text(*granted(request), body.brief, request.headers.get("Idempotency-Key", "")))
+    key = request.headers.get("Idempotency-Key", "")
+    return _answer(201, lambda: submit_text(*granted(request), body.brief, key, body.after or ()))
 
 
 @router.put("/runs/{int:pk}/brief", auth=Bearer(partial(run_for, role=Role.AUTHOR)), response=ANSWERS)

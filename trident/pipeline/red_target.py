@@ -2,10 +2,11 @@
 
 from contextlib import suppress
 from datetime import datetime
+from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from trident.jobs.models import Job, Obstacle
+from trident.jobs.models import Attempt, Job, Obstacle
 from trident.jobs.obstacles import Obstructed, clear
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck
@@ -13,15 +14,24 @@ from trident.jobs.work import LOG_EXCERPT
 from trident.pipeline.contract import Contract, Gap, Item
 from trident.pipeline.models import CheckResult, Run
 from trident.pipeline.table import Outcome, Step
+from trident.projects.models import Project
 from trident.remotes.remote import RemoteError
 
 CAUSE = "red_target"
 
 
+class Failure(NamedTuple):
+    """A check that fails on the target branch."""
+
+    name: str
+    command: str
+    attempt: Attempt
+
+
 def is_to_blame(run: Run, rows: list[CheckResult]) -> bool:
     """Every failure is also the target's, and the run is not the one that is meant to repair it."""
     failed = [row for row in rows if not row.passed]
-    return bool(failed) and all(row.on_target_id and not _repairs(run, row.name) for row in failed)
+    return bool(failed) and all(row.on_target_id and not repairs(run, row.name) for row in failed)
 
 
 def wait_for_repair(run: Run, target: str, rows: list[CheckResult]) -> Outcome:
@@ -34,17 +44,21 @@ def wait_for_repair(run: Run, target: str, rows: list[CheckResult]) -> Outcome:
         return Outcome.RETRIED
     if _has_words_for_forge(run):
         return Outcome.FAILED
-    base, names = run.project.base, ", ".join(f"“{row.name}”" for row, _ in red)
-    detail = "\n\n".join(f"$ {row.command}\n{attempt.log[-LOG_EXCERPT:]}" for row, attempt in red)
+    raise obstruction(run.project, target, [Failure(row.name, row.command, attempt) for row, attempt in red])
+
+
+def obstruction(project: Project, target: str, red: list[Failure]) -> Obstructed:
+    base, names = project.base, ", ".join(f"“{each.name}”" for each in red)
+    detail = "\n\n".join(f"$ {each.command}\n{each.attempt.log[-LOG_EXCERPT:]}" for each in red)
     stuck = Stuck(
         CAUSE,
         f"{base} fails its own check{'s' * (len(red) > 1)} {names}, with no run's change in it.",
         detail,
         commit=target,
-        logs=[{"name": row.name, "attempt": attempt.pk} for row, attempt in red],
-        brief=_brief(base, target, [row for row, _ in red], detail).as_text(),
+        logs=[{"name": each.name, "attempt": each.attempt.pk} for each in red],
+        brief=_brief(base, target, red, detail).as_text(),
     )
-    raise Obstructed(_key(run.project_id), f"{base} is red", stuck)
+    return Obstructed(_key(project.pk), f"{base} is red", stuck)
 
 
 def clearings(run: Run) -> list[datetime]:
@@ -78,7 +92,7 @@ def _title(base: str) -> str:
     return f"Repair the checks on {base}"
 
 
-def _repairs(run: Run, name: str) -> bool:
+def repairs(run: Run, name: str) -> bool:
     """Its brief still has the title or the gap that Trident drafted."""
     base, contract = run.project.base, run.contract
     return contract.title == _title(base) or any(_gap(base, name) in gap.text for gap in contract.gaps)
@@ -89,7 +103,7 @@ def _has_words_for_forge(run: Run) -> bool:
     return run.messages.filter(created__gt=built or run.created).exists()
 
 
-def _brief(base: str, target: str, red: list[CheckResult], output: str) -> Contract:
+def _brief(base: str, target: str, red: list[Failure], output: str) -> Contract:
     numbered = list(enumerate(red, 1))
     return Contract(
         title=_title(base),

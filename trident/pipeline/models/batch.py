@@ -6,6 +6,8 @@ from django.db import models
 
 from trident.agents.alignment import Alignment
 from trident.jobs.models import Job, OfProjects
+from trident.projects.settings import Policy
+from trident.sandbox.services import Service
 
 
 class Batch(Job):
@@ -27,6 +29,15 @@ class Batch(Job):
     @cached_property
     def alignment(self) -> Alignment:
         return Alignment.model_validate(self.aligned)
+
+    @cached_property
+    def commands(self) -> Policy:
+        """Those of the target branch, at the commit that the preflight looks at."""
+        return Policy.at(self.project.mirror, self.head).under(self.project.settings)
+
+    @property
+    def services(self) -> dict[str, Service]:
+        return self.commands.services or {}
 
     @property
     def unblocks(self) -> int:

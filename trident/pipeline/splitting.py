@@ -1,0 +1,87 @@
+"""A contract that is too large becomes several. The run itself goes on as the last part, so whatever waits for it, such
+as another run or an issue, waits for the whole."""
+
+from functools import partial
+from typing import Any
+
+from trident.agents.parts import Part, PlanOrSplit
+from trident.agents.schemas import PlanResult
+from trident.budgets.actions import shared_with
+from trident.jobs.state import announce
+from trident.pipeline.chains import rank
+from trident.pipeline.contract import Contract, Item
+from trident.pipeline.models import Plan, Run
+from trident.pipeline.moves import Result
+from trident.pipeline.table import Outcome, Step
+
+# A part may be split again, and its parts may not.
+MAX_DEPTH = 2
+
+
+def may_split(run: Run) -> bool:
+    return run.depth < MAX_DEPTH and not run.reverts_id
+
+
+def schema_for(run: Run) -> type[PlanResult]:
+    return PlanOrSplit if may_split(run) else PlanResult
+
+
+def rethink(run: Run, why: str) -> Result:
+    """Back to the planner, for another approach or a split. A person decides on what comes of it."""
+    return Result(Outcome.RETHOUGHT, fields={"setback": why})
+
+
+def parts_of(plan: Plan) -> list[Part]:
+    return [Part.model_validate(each) for each in plan.body.get("split", [])]
+
+
+def contract_of(part: Part, whole: Contract) -> Contract:
+    """What the whole put out of scope stays out of scope, whatever the planner wrote."""
+    own = Contract.model_validate(part.model_dump() | {"background": whole.background})
+    last = max((int(each.id[1:]) for each in own.out_of_scope), default=0)
+    dropped = [each for each in whole.out_of_scope if each.text not in {kept.text for kept in own.out_of_scope}]
+    restored = [Item(id=f"O{number}", text=each.text) for number, each in enumerate(dropped, last + 1)]
+    return own.model_copy(update={"title": " ".join(own.title.split()), "out_of_scope": (*own.out_of_scope, *restored)})
+
+
+def split(run: Run, plan: Plan) -> Result:
+    """Once a person has approved. Each part is then planned, and passes every gate, as any run does."""
+    last = contract_of(parts_of(plan)[-1], run.contract)
+    version = run.next_version(last, last.as_text(), plan.attempt.name)
+    fields = {"version": version, "title": last.title, "depth": run.depth + 1, "setback": ""}
+    if work := _work_to_hand_on(run):
+        fields |= {"head": run.start, "conflicts": []}
+    return Result(Outcome.SPLIT, [version], fields, also=partial(_start_parts, run, plan, work))
+
+
+def _work_to_hand_on(run: Run) -> dict[str, Any]:
+    """What is built so far goes to the first part. It stays where it is once it is on the remote."""
+    if run.head == run.start or run.pushed or run.has_unsaved_edits:
+        return {}
+    work = {name: getattr(run, name) for name in ("head", "start", "policy", "policy_body", "stands_on", "conflicts")}
+    return work | {"branch": f"{run.branch}-part-{run.depth + 1}"}
+
+
+def _start_parts(run: Run, plan: Plan, work: dict[str, Any]) -> None:
+    assert run.version is not None
+    inherited = {name: getattr(run, name) for name in ("project_id", "author_id", "outsider", "batch_id")}
+    inherited |= {"kind": Run.RUN, "step": Step.PLAN, "depth": run.depth + 1, **shared_with(run)}
+    before, started = list(run.after.all()), list[Run]()
+    for part in parts_of(plan)[:-1]:
+        contract = contract_of(part, run.contract)
+        new = Run.objects.create(title=contract.title, **inherited, **({} if started else work))
+        new.version = new.next_version(contract, contract.as_text(), plan.attempt.name)
+        new.version.save()
+        new.version.attachments.set(run.version.attachments.values_list("pk", flat=True))
+        new.save(update_fields=["version"])
+        new.after.add(*before, *(started[number - 1] for number in part.after))
+        for said in run.decisions.filter(state="settled").exclude(message=""):
+            new.messages.create(text=said.message, written_by=said.decided_by)
+        for message in run.messages.all():
+            new.messages.create(text=message.text, written_by=message.written_by)
+        announce(new.pk, "submitted")
+        started.append(new)
+    run.after.add(*started)
+    if work:
+        run.checkouts.update(job=None)
+    rank(run.project_id)
