@@ -105,11 +105,13 @@ def _differences(old: Contract, new: Contract) -> list[tuple[str, str]]:
 
 
 def _merge(decision: Decision, run: Run) -> Facts:
-    if not run.binding.items() <= decision.subject.items():
+    if not run.is_shown_in(decision.subject):
         return {}
     changes = run.project.mirror.changes(run.start, run.head)
     return {
         "evidence": evidence_of(run),
+        "head": run.head,
+        "lands_after": list(run.after.filter(merge_commit="").order_by("pk")) if run.stands_on else [],
         "artifacts": artifacts_of(run),
         "files": len(changes),
         "added": sum(change.added or 0 for change in changes),

@@ -109,9 +109,7 @@ def _is_held(kind: JobKind[Job], job: Job) -> bool:
 def _still_in_line(job: Job, hold: Hold) -> bool:
     if hold.kind == Hold.Kind.RESERVED:
         return is_still_reserved(job)
-    if hold.kind == Hold.Kind.CAPACITY:
-        return bool(Line().why_not(job))
-    return hold.behind is not None and hold.behind.is_at_work_on(job.step)
+    return hold.kind == Hold.Kind.CAPACITY and bool(Line().why_not(job))
 
 
 def _collect_ended(job: Job) -> list[Attempt]:

@@ -6,6 +6,7 @@ from trident.jobs.models import Action, Attempt, Decision, Job
 from trident.jobs.orders import Bench, CommandOrder, Order, digest
 from trident.jobs.provisions import provisions_for
 from trident.sandbox.room import Sandbox
+from trident.vcs.conflicts import lay_merge
 from trident.vcs.slot import Slot
 from trident.vcs.warmth import Warmth
 
@@ -22,6 +23,8 @@ def make_ready(
     slot = attempt.checkout.slot
     (slot.reset if keep_ignored else slot.clear)(bench.commit)
     _furnish(job, slot, bench, sandbox)
+    if bench.has_conflicts:
+        lay_merge(slot, bench.commit)
     return order
 
 

@@ -29,7 +29,7 @@ def formatted(run: Run, bench: Bench, built: Attempt) -> str:
         return run.head
     script = SCRIPT.format(start=run.start, command=shlex.quote(command.replace("{files}", '"$@"')))
     order = CommandOrder(f"format:{built.pk}:{bench.mark}:{digest(command)}", Attempt.FORMAT, "formatter", script)
-    [attempt] = obtain(run, replace(bench, commit=run.head), [order])
+    [attempt] = obtain(run, replace(bench, commit=run.head, has_conflicts=False), [order])
     if attempt.exit_code in COULD_NOT_RUN:
         summary = "The formatter could not run, because its program is missing. Correct the project's settings."
         raise Stuck("settings", summary, attempt.log[-LOG_EXCERPT:], attempts=[attempt.pk])

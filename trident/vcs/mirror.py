@@ -54,6 +54,8 @@ class Merge:
 
     tree: str
     conflicts: list[str]
+    # The two commits that git merged.
+    sides: tuple[str, ...] = ()
 
 
 class SigningError(GitError):
@@ -161,7 +163,7 @@ class Mirror:
         )
         tree, *conflicts = text(merged.stdout).removesuffix("\0").split("\0")
         # Some conflicts, such as a folder that was split in two, name no file.
-        return Merge(tree, conflicts or (["."] if merged.returncode else []))
+        return Merge(tree, conflicts or (["."] if merged.returncode else []), (ours, theirs))
 
     def replay(self, start: str, head: str, onto: str) -> Merge:
         """The diff from `start` to `head` on top of `onto`, even if `onto` no longer descends from `start`."""
