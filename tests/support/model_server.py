@@ -67,6 +67,7 @@ class Error:
     message: str = "Scripted failure"
     type: str = "api_error"
     headers: dict[str, str] = field(default_factory=dict)
+    more: dict = field(default_factory=dict)  # further fields of the error
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,7 @@ class Protocol:
     closing_events = 1
 
     def error(self, step):
-        return {"type": "error", "error": {"type": step.type, "code": step.type, "message": step.message}}
+        return {"type": "error", "error": {"type": step.type, "code": step.type, "message": step.message, **step.more}}
 
 
 class Anthropic(Protocol):

@@ -6,13 +6,16 @@ from django.db.models import QuerySet
 
 from trident.jobs.models import Attempt, Job, Obstacle
 from trident.jobs.obstacles import Obstructed, clear
+from trident.jobs.quota import look_again
 from trident.jobs.waiting import Stuck
 from trident.projects.models import Agent
 
 
 def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
     """`tries` are the earlier attempts at the result that the agent is about to be asked for."""
-    if agent.kind == Agent.Kind.COMMAND:
+    tries = [attempt for attempt in tries if attempt.agent_id == agent.pk]
+    # A command needs no key, so only its own report, at no cost to the others, says that it lacks one.
+    if agent.kind == Agent.Kind.COMMAND and not any(attempt.fault == "auth" for attempt in tries):
         return
     if agent.subscribes and job.is_unvetted:
         summary = (
@@ -27,7 +30,10 @@ def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
     ]
     # Of two attempts that renew a sign-in at once, one may be refused although the sign-in is good.
     refused = len(refusals) > (1 if agent.subscribes else 0)
-    if refused or not agent.is_ready or is_locked_out(agent):
+    standing = _standing().filter(key__in=[_key(agent, "access"), _key(agent, "credit")]).first()
+    if standing:
+        raise Obstructed(standing.key, standing.title, Stuck(**standing.subject))
+    if refused or not agent.is_ready:
         if agent.subscribes:
             title, cure = f"{agent.name} is signed out", f"On Trident's machine, run: trident agent login {agent.name}"
         else:
@@ -37,13 +43,20 @@ def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
         raise Obstructed(_key(agent, "access"), title, _stuck(summary, refusals[-1].detail if refusals else ""))
 
 
+def out_of_credit(attempt: Attempt) -> Obstructed:
+    title = f"{attempt.name} has no credit left"
+    stuck = Stuck("credit", f"{title}. Add some to its account, then retry.", attempt.detail)
+    return Obstructed(f"agent:{attempt.agent_id}:credit", title, stuck)
+
+
 def is_locked_out(agent: Agent) -> bool:
     return _standing().filter(key=_key(agent, "access")).exists()
 
 
 def release(agent: Agent) -> None:
     """Let the jobs that wait for this agent look again."""
-    for cause in ("access", "outsider"):
+    look_again(agent)
+    for cause in ("access", "outsider", "credit"):
         clear(_key(agent, cause))
 
 

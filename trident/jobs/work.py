@@ -4,17 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from django.utils import timezone
-
 from trident.jobs.access import require_access
 from trident.jobs.launch import launch
-from trident.jobs.models import Attempt, Checkout, Hold, Job
+from trident.jobs.models import Attempt, Checkout, Job
 from trident.jobs.orders import AgentOrder, Bench, CommandOrder, Order
-from trident.jobs.waiting import NotYet, Stuck, next_try, wait
-
-# Trying again cannot cure these.
-NEED_A_PERSON = {"credit", "limit", "signing"}
-LOG_EXCERPT = 3000
+from trident.jobs.quota import available
+from trident.jobs.recovery import LOG_EXCERPT as LOG_EXCERPT
+from trident.jobs.recovery import recover
+from trident.jobs.waiting import NotYet
 
 Stage = Sequence[Order]
 
@@ -95,10 +92,15 @@ def _progress(job: Job, bench: Bench, stages: Sequence[Stage]) -> list[Attempt] 
         place = len(chain) - 1
     # A lone stage keeps the results that it has: one reviewer's breakdown does not pay for the other again.
     orders = [order for order in chain[place] if len(chain) > 1 or order.key not in done]
-    for order in orders:
+    seated = {order.agent.pk for order in chain[place] if isinstance(order, AgentOrder)}
+    seated |= {attempt.agent_id for attempt in done.values() if attempt.agent_id}
+    for number, order in enumerate(orders):
+        recover(job, tries[order.key])
         if isinstance(order, AgentOrder):
-            require_access(job, order.agent, tries[order.key])
-        _back_off(job, tries[order.key])
+            agent = available(job, order.agent, seated)
+            require_access(job, agent, tries[order.key])
+            seated.add(agent.pk)
+            orders[number] = replace(order, agent=agent)
     if bench.setup and place == 0:
         bench = replace(bench, commit=bench.setup.commit)
     return _Next(bench, checkout, [(order, _last_trouble(tries[order.key])) for order in orders])
@@ -113,23 +115,6 @@ def _finished_in_turn(stages: Sequence[Stage], done: dict[str, Attempt]) -> int:
             return count
         after = max(numbers)
     return len(stages)
-
-
-def _back_off(job: Job, tries: list[Attempt]) -> None:
-    broken = [attempt for attempt in tries if attempt.state == Attempt.State.BROKEN and not attempt.forgiven]
-    if not broken:
-        return
-    last = broken[-1]
-    assert last.ended is not None
-    who = "Set-up" if last.role == Attempt.SETUP else f"The {last.role} by {last.name}"
-    who = f"The {last.role} “{last.name}”" if last.role in (Attempt.CHECK, Attempt.PROOF) else who
-    due = next_try(len(broken), last.ended)
-    if due is None or last.fault in NEED_A_PERSON:
-        times = f" {len(broken)} times" if len(broken) > 1 else ""
-        summary = f"{who} broke down{times}. {last.detail}"
-        raise Stuck("breakdown", summary, last.log[-LOG_EXCERPT:], attempts=[attempt.pk for attempt in broken])
-    if due > timezone.now():
-        wait(job, Hold.Kind.BACKOFF, f"{who} broke down, and will be tried again. {last.detail}", until=due)
 
 
 def _last_trouble(tries: list[Attempt]) -> str:

@@ -38,6 +38,7 @@ def save_agent(
     roles: Mapping[str, Mapping[str, str]] | None = None,
     skills: Sequence[str] = (),
     mcp_servers: Mapping[str, Mapping[str, Any]] | None = None,
+    fallback: str = "",
 ) -> Agent:
     """Create or change an agent. An empty `api_key` keeps the stored one, and an empty `access` follows the key."""
     require_admin(actor)
@@ -56,6 +57,9 @@ def save_agent(
     agent.vendor = vendor.strip().lower() or KINDS[kind].vendor or provider_of(agent.model)
     agent.command = _full_command(kind, command)
     agent.skills, agent.mcp_servers = tuning.checked_skills(skills), tuning.checked_servers(kind, mcp_servers or {})
+    agent.fallback = Agent.objects.exclude(pk=agent.pk).filter(name=fallback).first() if fallback else None
+    if fallback and not agent.fallback:
+        raise ValidationError({"fallback": f"There is no other agent named “{fallback}”."})
     agent.changed = timezone.now()
     with transaction.atomic():
         agent.full_clean()

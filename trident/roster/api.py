@@ -35,6 +35,7 @@ class AgentBody(Body):
     base_url: str | None = None
     skills: list[str] | None = None
     mcp_servers: dict[str, ServerBody] | None = None
+    fallback: str | None = None
     access: str | None = None
     api_key: str | None = None
 
@@ -74,4 +75,8 @@ def sign_out(request: HttpRequest, name: str) -> dict[str, Any]:
 
 def _agent(agent: Agent) -> dict[str, Any]:
     state = {"has_key": bool(agent.sealed_key), "problem": Standing.of(agent).problem or None}
-    return {field: getattr(agent, field) for field in SHOWN} | state
+    limit = {
+        "fallback": agent.fallback.name if agent.fallback else None,
+        "limited_until": agent.limited_until if agent.is_limited else None,
+    }
+    return {field: getattr(agent, field) for field in SHOWN} | state | limit

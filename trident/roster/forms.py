@@ -45,11 +45,14 @@ class AgentForm(ActionForm):
     def __init__(self, data: QueryDict | None, agent: Agent) -> None:
         initial = {name: getattr(agent, name) for name in PLAIN} | {
             "command": shlex.join(agent.command),
+            "fallback": agent.fallback.name if agent.fallback else "",
             "skills": "\n".join(agent.skills),
             "mcp_servers": "\n".join(f"{name}: {_spelled(server)}" for name, server in agent.mcp_servers.items()),
             **{f"{role}_{key}": text for role, tuning in agent.roles.items() for key, text in tuning.items()},
         }
         super().__init__(data, initial=initial)
+        others = Agent.objects.exclude(pk=agent.pk).values_list("name", "name")
+        self.fields["fallback"] = forms.ChoiceField(required=False, choices=[("", "None"), *others])
         for role in ROLES:
             self.fields |= {f"{role}_model": _line(), f"{role}_effort": _effort()}
 
@@ -77,7 +80,7 @@ class AgentForm(ActionForm):
         """As `save_agent` takes them."""
         given = self.cleaned_data
         roles = {role: {key: given[f"{role}_{key}"] for key in ("model", "effort")} for role in ROLES}
-        return {name: given[name] for name in (*PLAIN, "command", "api_key", "skills", "mcp_servers")} | {
+        return {name: given[name] for name in (*PLAIN, "command", "api_key", "skills", "mcp_servers", "fallback")} | {
             "roles": roles
         }
 

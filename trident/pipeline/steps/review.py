@@ -59,6 +59,8 @@ def _order(
 
 
 def _opinion(attempt: Attempt, agent: Agent, specialist: Specialist | None) -> Opinion:
+    if attempt.agent_id != agent.pk:
+        agent = attempt.agent or agent  # Its fallback stood in.
     name = f"{specialist.name} ({agent.name})" if specialist else attempt.name
     return Opinion(name, agent.vendor, ReviewResult.model_validate(attempt.result), specialist=bool(specialist))
 
