@@ -34,7 +34,7 @@ def shared_with(parent: Job) -> dict[str, int | None]:
 
 
 @transaction.atomic
-def raise_budget(actor: User, decision: Decision, limits: Limits) -> None:
+def raise_budget(actor: User, decision: Decision, limits: Limits, message: str = "") -> None:
     """Settles the card of a spent budget. A unit that is not given keeps its limit."""
     decision = Decision.objects.select_for_update().get(pk=decision.pk)
     if decision.subject.get("cause") != "budget":
@@ -50,7 +50,7 @@ def raise_budget(actor: User, decision: Decision, limits: Limits) -> None:
         if (raised := _awaited(obstacle)) and raised.used_up:
             raise ValidationError(f"That leaves nothing to spend. {raised.standing}")
         announce(obstacle.pk, "raised", {"limits": limits.amounts}, actor.username)
-    decide(actor, decision, Action.RETRY)
+    decide(actor, decision, Action.RETRY, message)
 
 
 def sweep() -> None:

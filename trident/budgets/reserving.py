@@ -54,11 +54,11 @@ def is_still_reserved(job: Job) -> bool:
 
 
 def keep_within(attempt: Attempt) -> None:
-    """A running call that has used its allowance gets more if any is free, and is ended if none is."""
+    """A running call that has passed its allowance gets more if any is free, and is ended if none is."""
     usage = KINDS[attempt.agent_kind].read(-1, attempt.process.output().stdout, "").usage
     seconds = (timezone.now() - attempt.created).total_seconds()
     used = {"usd": usage.cost_usd or 0, "tokens": usage.input_tokens + usage.output_tokens, "seconds": seconds}
-    if not (over := [unit for unit, allowed in attempt.allowance.items() if used[unit] >= allowed]):
+    if not (over := [unit for unit, allowed in attempt.allowance.items() if used[unit] > allowed + LEAST[unit]]):
         return
     with transaction.atomic():
         _take_turns(attempt.job)
@@ -67,7 +67,7 @@ def keep_within(attempt: Attempt) -> None:
             free = [purse.left[unit] - purse.reserved[unit] for purse in drawn_on if unit in purse.left]
             allowance[unit] += max(min([*free, 2 * used[unit] - allowance[unit]]), 0)
         Attempt.objects.filter(pk=attempt.pk).update(allowance=allowance)
-    if any(allowance[unit] - used[unit] < LEAST[unit] for unit in over):
+    if any(used[unit] > allowance[unit] for unit in over):
         attempt.process.stop("budget")
 
 

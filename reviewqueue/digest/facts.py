@@ -1,0 +1,85 @@
+"""What merged, what waits and why, and what it cost, as one person may see it."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db.models import Count, Q, QuerySet
+
+from reviewqueue.listing import runs_seen_by
+from trident.accounts.models import User
+from trident.budgets import purses
+from trident.budgets.amounts import Spent
+from trident.jobs.models import Attempt, Decision, Hold, Job
+from trident.jobs.waiting import WAITING_FOR
+from trident.pipeline.models import Run
+from trident.pipeline.table import Step
+from trident.projects.models import Project
+
+
+@dataclass(frozen=True)
+class Waiting:
+    decision: Decision
+    # The other jobs that wait for it.
+    holds_up: int
+
+    @property
+    def why(self) -> str:
+        return str(self.decision.subject.get("summary") or WAITING_FOR[Decision.Kind(self.decision.kind)])
+
+
+@dataclass(frozen=True)
+class Digest:
+    person: User
+    since: datetime
+
+    @cached_property
+    def merged(self) -> list[Run]:
+        return list(self._runs.filter(step=Step.MERGED, changed__gte=self.since))
+
+    @cached_property
+    def decisions(self) -> list[Waiting]:
+        behind = dict(Hold.objects.filter(kind=Hold.Kind.OBSTACLE).values_list("behind").annotate(Count("pk")))
+        in_queue = Decision.objects.visible_to(self.person).in_queue().select_related("job", "project")
+        return [Waiting(decision, behind.get(decision.job_id, 0)) for decision in in_queue]
+
+    @cached_property
+    def held(self) -> list[Run]:
+        """Those that wait with no card of their own in the queue, or were stopped in this time."""
+        holds = Hold.objects.exclude(kind=Hold.Kind.DECISION).values("job")
+        return list(self._runs.filter(Q(pk__in=holds) | Q(state=Job.State.STOPPED, changed__gte=self.since)))
+
+    @cached_property
+    def at_work(self) -> list[Run]:
+        return list(self._runs.filter(state=Job.State.ACTIVE, holds=None))
+
+    @cached_property
+    def spent(self) -> Spent:
+        return Spent.by(self._attempts)
+
+    @cached_property
+    def by_project(self) -> list[tuple[Project, Spent]]:
+        busy = self._projects.filter(pk__in=self._attempts.exclude(agent_kind="").values("job__project"))
+        return [(project, Spent.by(self._attempts.filter(job__project=project))) for project in busy]
+
+    @cached_property
+    def budgets(self) -> list[purses.Purse]:
+        return [purse for project in self._projects for purse in purses.of_project(project)]
+
+    @property
+    def is_news(self) -> bool:
+        return bool(
+            self.merged or self.spent.calls or any(each.decision.created >= self.since for each in self.decisions)
+        )
+
+    @property
+    def _runs(self) -> QuerySet[Run]:
+        return runs_seen_by(self.person).order_by("changed")
+
+    @property
+    def _projects(self) -> QuerySet[Project]:
+        return Project.objects.visible_to(self.person)
+
+    @property
+    def _attempts(self) -> QuerySet[Attempt]:
+        return Attempt.objects.filter(job__project__in=self._projects, ended__gte=self.since)

@@ -1,0 +1,55 @@
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Annotated, Any
+
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils import timezone
+from ninja import Query, Router
+from pydantic import Field
+
+from reviewqueue.digest.facts import Digest, Waiting
+from trident.accounts.views import SignedIn
+from trident.http import Body, granted
+from trident.pipeline.models import Run
+
+SPANS = {"12": "12 hours", "24": "24 hours", "72": "3 days", "168": "7 days"}
+
+router = Router()
+
+
+class Span(Body):
+    hours: Annotated[int, Field(ge=1, le=24 * 31)] = 24
+
+
+def page(request: SignedIn) -> HttpResponse:
+    if (hours := request.GET.get("hours", "24")) not in SPANS:
+        raise BadRequest(f"A digest covers {', '.join(SPANS)} hours.")
+    digest = Digest(request.user, timezone.now() - timedelta(hours=int(hours)))
+    return render(request, "digest/page.html", {"digest": digest, "hours": hours, "span": SPANS[hours], "spans": SPANS})
+
+
+@router.get("/digest")
+def show_digest(request: HttpRequest, span: Query[Span]) -> dict[str, Any]:
+    digest = Digest(granted(request)[0], timezone.now() - timedelta(hours=span.hours))
+    return {
+        "since": digest.since,
+        "merged": [_run(run) | {"merge_commit": run.merge_commit} for run in digest.merged],
+        "decisions": [_decision(each) for each in digest.decisions],
+        "held": [_run(run) | {"why": run.waiting_on or "It was stopped."} for run in digest.held],
+        "at_work": [_run(run) | {"step": run.step} for run in digest.at_work],
+        "spent": asdict(digest.spent),
+        "projects": [{"name": project.name, "spent": asdict(spent)} for project, spent in digest.by_project],
+    }
+
+
+def _run(run: Run) -> dict[str, Any]:
+    return {"id": run.pk, "project": run.project.name, "title": run.title}
+
+
+def _decision(waiting: Waiting) -> dict[str, Any]:
+    decision = waiting.decision
+    assert decision.job is not None
+    facts = {"title": decision.job.title, "why": waiting.why, "holds_up": waiting.holds_up}
+    return {"id": decision.pk, "kind": decision.kind, **facts}
