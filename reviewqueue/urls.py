@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from reviewqueue.digest import views as digest
 from reviewqueue.views import logs, pausing, queue, start
 from trident.jobs.pausing import pause, unpause
 
@@ -13,6 +14,7 @@ urlpatterns = [
     path("attempts/<int:pk>/log", logs.log, name="log"),
     path("pause", pausing.switch, {"action": pause}, name="pause"),
     path("unpause", pausing.switch, {"action": unpause}, name="unpause"),
+    path("digest", digest.page, name="digest"),
     path("start", start.start, name="start"),
     path("start/sample", start.sample, name="sample"),
     path("", include("reviewqueue.receipts")),

@@ -22,6 +22,8 @@ ROUTERS = [
     "trident.github.api.router",
     "trident.supplies.api.router",
     "trident.onboarding.api.router",
+    "trident.budgets.api.router",
+    "reviewqueue.digest.views.router",
     "trident.github.reviews.views.router",
     "briefs.api.router",
     "briefs.issues.views.router",

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("trident.projects.urls")),
     path("", include("trident.roster.urls")),
     path("", include("trident.supplies.urls")),
+    path("", include("trident.budgets.urls")),
     path("", include("trident.pipeline.urls")),
     path("", include("trident.onboarding.urls")),
     path("", include("trident.github.urls")),

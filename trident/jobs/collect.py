@@ -11,6 +11,7 @@ from trident.agents.text import storable
 from trident.folders import remove
 from trident.jobs.leavings import gather
 from trident.jobs.models import Artifact, Attempt, Checkout, Job
+from trident.jobs.quota import note_limit
 from trident.jobs.state import change
 from trident.projects.actions import learn_hosts
 from trident.sandbox.process import Ending, Hosts, Output
@@ -43,7 +44,8 @@ def _record(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: H
     attempt.started = datetime.fromtimestamp(ending.started, UTC) if ending.started else None
     attempt.ended = datetime.fromtimestamp(ending.ended, UTC)
     attempt.exit_code, attempt.log, attempt.refused_hosts = ending.code, log_of(attempt, output), hosts.refused
-    _judge(job, attempt, ending, output, hosts)
+    reset = _read_reply(attempt, ending, output)
+    _judge(job, attempt, ending, hosts)
     secrets = Secrets.kept_in(attempt.process.folder)
     attempt.detail, attempt.result = secrets.mask(attempt.detail), secrets.mask_data(attempt.result)
     attempt.refused_hosts = secrets.mask_data(attempt.refused_hosts)
@@ -56,6 +58,8 @@ def _record(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: H
     with change(job, "ended", {"attempt": attempt.pk, "state": attempt.state}, **saved):
         attempt.save(force_update=True)
         Checkout.objects.filter(pk=attempt.checkout_id).update(**checkout)
+        if attempt.fault == "limit":
+            note_limit(attempt, reset)
         if attempt.artifacts_folder:
             Artifact.objects.filter(attempt__job=job.pk).only("pk").delete()
             Artifact.objects.bulk_create(artifacts)
@@ -75,17 +79,16 @@ def log_of(attempt: Attempt, output: Output) -> str:
     return storable(log)
 
 
-def _judge(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Hosts) -> None:
+def _judge(job: Job, attempt: Attempt, ending: Ending, hosts: Hosts) -> None:
     limits = job.project.settings
     cut_short = {
         "deadline": f"It was ended at its deadline of {limits.deadline} seconds.",
         "silence": f"It was ended after {limits.silence} seconds with no sign of life.",
+        "looping": "It was ended, because it kept running the same commands with the same output.",
+        "budget": "It was ended when it had used up its allowance from the budget.",
         "lost": "Its process was lost, as when the machine restarts.",
         "not_started": f"It could not be started: {storable(ending.detail)}",
     }
-    attempt.state = Attempt.State.DONE
-    if attempt.agent_kind:
-        _read_reply(attempt, ending, output)
     if ending.how == "stopped":
         attempt.state, attempt.fault, attempt.detail = (
             Attempt.State.STOPPED,
@@ -105,7 +108,11 @@ def _judge(job: Job, attempt: Attempt, ending: Ending, output: Output, hosts: Ho
             _break(attempt, "setup", f"It ended with status {ending.code} on the target branch.{refused}")
 
 
-def _read_reply(attempt: Attempt, ending: Ending, output: Output) -> None:
+def _read_reply(attempt: Attempt, ending: Ending, output: Output) -> datetime | None:
+    """Returns when the agent's usage limit ends, if it said."""
+    attempt.state = Attempt.State.DONE
+    if not attempt.agent_kind:
+        return None
     reply = KINDS[attempt.agent_kind].read(-1 if ending.code is None else ending.code, output.stdout, output.stderr)
     usage = reply.usage
     attempt.input_tokens, attempt.output_tokens = usage.input_tokens, usage.output_tokens
@@ -118,6 +125,7 @@ def _read_reply(attempt: Attempt, ending: Ending, output: Output) -> None:
             attempt.result = parse_result(import_string(attempt.schema), reply.result, attempt.fix_ids).model_dump()
         except Malformed as error:
             _break(attempt, "malformed", str(error))
+    return reply.fault.reset if reply.fault else None
 
 
 def _tidy(job: Job, attempt: Attempt, secrets: Secrets) -> dict[str, object]:
