@@ -3,7 +3,7 @@
 from django.core.exceptions import ValidationError
 
 from trident.jobs.waiting import Stuck
-from trident.jobs.work import obtain_together
+from trident.jobs.work import obtain_together, start_more
 from trident.pipeline import red_target
 from trident.pipeline.branches import look, restack
 from trident.pipeline.checks import Checks
@@ -27,6 +27,12 @@ def check(run: Run) -> Result:
         except ValidationError as error:  # Once merged, it would stop every later run.
             return Result(Outcome.FAILED, fields={"conflicts": [], "refusal": " ".join(error.messages)})
     return refuse(run) or _examine(run)
+
+
+def meanwhile(run: Run) -> None:
+    """A long check holds up no proof, and a long proof no check."""
+    if works := Proving(run).works:
+        start_more(run, Checks(run, run.head, run.start, run.commands).work, *works)
 
 
 def _examine(run: Run) -> Result:
