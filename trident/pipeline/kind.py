@@ -36,10 +36,16 @@ def _take_step(run: Run) -> None:
     move(run, instead or STEPS[Step(run.step)](run))
 
 
+def _meanwhile(run: Run) -> None:
+    if run.step == Step.CHECK:
+        check.meanwhile(run)
+
+
 RUN = JobKind[Run](
     load=lambda pk: Run.objects.select_related("project", "version").get(pk=pk),
     take_step=_take_step,
     when_stopped=when_stopped,
     still_waits=turns.still_waits,
     when_changed=turns.wake_followers,
+    meanwhile=_meanwhile,
 )
