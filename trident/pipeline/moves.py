@@ -8,8 +8,19 @@ from django.db.models import Model
 
 from trident.jobs.models import Job
 from trident.jobs.state import change
+from trident.jobs.waiting import withdraw
 from trident.pipeline.models import Run
 from trident.pipeline.table import MOVES, Outcome, Step
+
+UNEVENTFUL = {
+    Outcome.RESTACKED,
+    Outcome.PASSED,
+    Outcome.PUBLISHED,
+    Outcome.APPROVED,
+    Outcome.RETRIED,
+    Outcome.MERGED_THERE,
+    Outcome.LANDED,
+}
 
 
 @dataclass(frozen=True)
@@ -27,7 +38,12 @@ def move(run: Run, result: Result, actor: str = "") -> None:
     step = MOVES[Step(run.step)][result.outcome]
     state = Job.State.FINISHED if step == Step.MERGED else run.state
     data = {"from": run.step, "outcome": result.outcome, "to": step, "round": run.round}
-    with change(run, "moved", data, actor=actor, step=step, state=state, turn=run.turn + 1, faults=0, **result.fields):
+    # A card stays open through a restack for only as long as nothing happens to what it shows.
+    is_void = result.outcome not in UNEVENTFUL and bool(run.restacked or "stands_on" in result.fields)
+    fields = {**result.fields, "restacked": {}} if is_void else result.fields
+    with change(run, "moved", data, actor=actor, step=step, state=state, turn=run.turn + 1, faults=0, **fields):
+        if is_void:
+            withdraw(run)
         for row in result.rows:
             row.save()
         result.also()
