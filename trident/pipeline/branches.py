@@ -1,6 +1,7 @@
 """A run against the remote's two branches: the target, and its own."""
 
 import secrets
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -11,12 +12,26 @@ from trident.jobs.waiting import Stuck
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import noted
-from trident.pipeline.table import Outcome
+from trident.pipeline.table import Outcome, Step
 from trident.projects.actions import follow_rename, note_tip
 from trident.projects.settings import Policy
+from trident.vcs.conflicts import keep_sides
 from trident.vcs.mirror import Merge
 
 MAX_SLUG_BYTES = 60
+
+
+@dataclass(frozen=True)
+class Footing:
+    """What a run's work stands on. See the fields of Run that have these names."""
+
+    start: str
+    policy: str
+    stands_on: dict[str, str] = field(default_factory=dict)
+
+    def fields(self, run: Run) -> dict[str, Any]:
+        body = Policy.at(run.project.mirror, self.policy).model_dump()
+        return {"start": self.start, "policy": self.policy, "policy_body": body, "stands_on": self.stands_on}
 
 
 def look(run: Run) -> tuple[str, str]:
@@ -78,11 +93,16 @@ def _look_and_name(run: Run) -> tuple[str, str]:
     return tips[run.project.base], f"trident/{stem}" if is_free else f"trident-{stem}-{secrets.token_hex(3)}"
 
 
-def restack(run: Run, target: str, merge: Merge) -> Result:
-    """Put the run's work on `target`."""
-    head = run.project.mirror.commit(merge.tree, [run.head, target], f"Merge {run.project.base}\n")
-    run.project.mirror.keep(f"refs/merges/{head}", head)
-    return _merged({"head": head, "conflicts": merge.conflicts, **_based_on(run, target)})
+def restack(run: Run, onto: str | Footing, merge: Merge) -> Result:
+    """Put the run's work on a commit of the target branch, or on other runs' work."""
+    mirror, footing = run.project.mirror, onto if isinstance(onto, Footing) else Footing(onto, onto)
+    name = f"the work of run {' and '.join(footing.stands_on)}" if footing.stands_on else run.project.base
+    head = mirror.commit(merge.tree, [run.head, footing.start], f"Merge {name}\n")
+    mirror.keep(f"refs/merges/{head}", head)
+    keep_sides(mirror, head, merge)
+    # Conflicts that Forge has not seen yet are still in the files.
+    conflicts = sorted({*run.conflicts, *merge.conflicts}) if run.step == Step.BUILD else merge.conflicts
+    return _merged({"head": head, "conflicts": conflicts, **footing.fields(run)})
 
 
 def take_in(run: Run, target: str, theirs: str) -> Result:
@@ -93,6 +113,7 @@ def take_in(run: Run, target: str, theirs: str) -> Result:
     elif theirs and not mirror.contains(run.head, theirs):
         merge = mirror.merge(run.head, theirs)
         head, conflicts = mirror.commit(merge.tree, [run.head, theirs], f"Merge {run.branch}\n"), merge.conflicts
+        keep_sides(mirror, head, merge)
     mirror.keep(f"refs/merges/{head}", head)
     fields: dict[str, Any] = {"head": head, "pushed": theirs, "conflicts": conflicts, "look_again": False}
     if theirs:
@@ -110,4 +131,4 @@ def _merged(fields: dict[str, Any]) -> Result:
 
 
 def _based_on(run: Run, commit: str) -> dict[str, Any]:
-    return {"start": commit, "policy": commit, "policy_body": Policy.at(run.project.mirror, commit).model_dump()}
+    return Footing(commit, commit).fields(run)

@@ -128,7 +128,7 @@ class Checks:
 
     @cached_property
     def _suite(self) -> Suite:
-        mark = digest("check", self.run.pk, self.run.turn, self.commit, self._inputs)
+        mark = digest("check", self.run.pk, self.run.turn, self._inputs)
         return Suite(self.commit, self.start, self.policy, mark)
 
     @cached_property

@@ -69,7 +69,7 @@ def watch(project_id: int) -> None:
         if tips.get(project.base, project.tip) != project.tip:
             refresh_tip(OPERATOR, project)  # Cards compare a quoted spec with it.
         for run in runs:
-            if tips.get(run.branch, run.pushed) != run.pushed:
+            if tips.get(run.branch, run.pushed) not in (run.pushed, run.restacked.get("head")):
                 with suppress(Stale), change(run, "pushed", look_again=True):
                     withdraw(run)
 

@@ -1,16 +1,42 @@
 """Runs that wait for other runs: whether they still must, and waking them when they may not."""
 
-from trident.jobs.models import Hold, Job
-from trident.jobs.state import wake
-from trident.pipeline import dependencies
+from contextlib import suppress
+
+from trident.jobs.models import Decision, Hold
+from trident.jobs.state import Stale, change, wake
+from trident.pipeline import stack, train
+from trident.pipeline.dependencies import Predecessors, still_holds
 from trident.pipeline.models import Run
+from trident.pipeline.table import Step
 
 
 def still_waits(run: Run, hold: Hold) -> bool:
-    return hold.kind == Hold.Kind.DEPENDENCY and dependencies.still_holds(run, hold.reason)
+    if hold.kind == Hold.Kind.BEHIND:
+        return run.step == Step.LAND and (ahead := train.ahead_of(run)) is not None and ahead.pk == hold.behind_id
+    return hold.kind == Hold.Kind.DEPENDENCY and still_holds(run, hold.reason)
 
 
 def wake_followers(run: Run) -> None:
+    for job_id in Hold.objects.filter(kind=Hold.Kind.BEHIND, behind=run.pk).values_list("job", flat=True):
+        wake(job_id)
+    # Its own predecessors may have changed while its card was being opened.
+    if run.stands_on and _let_restack(run):
+        wake(run.pk)
     for dependent in run.all_dependents():
-        if dependent.state == Job.State.ACTIVE:
+        if dependent.holds.filter(kind=Hold.Kind.DEPENDENCY).exists():
             wake(dependent.pk)
+        else:
+            _let_restack(dependent)
+
+
+def _let_restack(run: Run) -> bool:
+    """A run at its merge card goes back to work without a person. The card stays in the queue."""
+    card = run.decisions.filter(kind=Decision.Kind.MERGE, state=Decision.State.OPEN)
+    if not (run.step == Step.MERGE_GATE and card.exists() and stack.is_out_of_date(run, Predecessors.of(run))):
+        return False
+    held = run.holds.filter(kind=Hold.Kind.DECISION)
+    if not held.exists():
+        return False
+    with suppress(Stale), change(run, "released"):
+        held.delete()
+    return True

@@ -5,8 +5,8 @@ from trident.jobs.models import Checkout, Decision
 from trident.jobs.orders import Bench, Setup, digest
 from trident.jobs.waiting import ask
 from trident.jobs.work import obtain
-from trident.pipeline import amendments, briefing
-from trident.pipeline.branches import catch_up, reverted
+from trident.pipeline import amendments, briefing, stack
+from trident.pipeline.branches import reverted
 from trident.pipeline.formatting import formatted
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
@@ -18,13 +18,15 @@ CHECK_OUTPUT = 20_000
 
 
 def build(run: Run) -> Result:
-    if run.head == run.start and not run.checkouts.filter(lane=Checkout.Lane.FORGE).exists():
-        catch_up(run)
-        if run.reverts and run.round == 1 and run.version and run.version.number == 1:
-            return reverted(run, run.reverts.merge_commit)
+    is_fresh = run.head == run.start and not run.checkouts.filter(lane=Checkout.Lane.FORGE).exists()
+    if is_fresh or run.step == Step.BUILD:
+        stack.take_footing(run, is_fresh=is_fresh)
+    if is_fresh and run.reverts and run.round == 1 and run.version and run.version.number == 1:
+        return reverted(run, run.reverts.merge_commit)
     command = run.commands.setup
     setup = Setup(command, run.policy, trusted=True) if command else None
-    bench = Bench(Checkout.Lane.FORGE, run.head, run.start, digest("forge", run.pk, run.policy, command), setup)
+    mark = digest("forge", run.pk, run.policy, command)
+    bench = Bench(Checkout.Lane.FORGE, run.head, run.start, mark, setup, has_conflicts=bool(run.conflicts))
     builder = Crew.of(run.project.settings).builder
     # Conflicts outlast a change of contract, and only a fix is told of them.
     role = Step(Step.FIX if run.conflicts else run.step).value

@@ -1,14 +1,15 @@
 """The steps at which a run asks a person. Each has one way through."""
 
-from trident.jobs.models import Action, Decision
-from trident.jobs.waiting import ask
-from trident.pipeline import amendments, remarks
+from trident.jobs.models import Action, Decision, Hold
+from trident.jobs.waiting import WAITING_FOR, ask, wait
+from trident.pipeline import amendments, remarks, stack
 from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.subjects import subject_of
 from trident.pipeline.table import Outcome
 from trident.pipeline.threads import threads_of
+from trident.risks.flag import Flag
 
 
 def question(run: Run) -> Result:
@@ -45,14 +46,31 @@ def round_gate(run: Run) -> Result:
 
 
 def merge_gate(run: Run) -> Result:
-    flags = flags_of(run)
-    policy_of = "" if flags else run.project.gates_opened_by.get("merge_gate", "")
-    decision = ask(run, Decision.Kind.MERGE, {**run.binding, "flags": flags}, approved_by_policy_of=policy_of)
+    decision = stack.standing_card(run) if run.stands_on or run.restacked else None
+    if not (decision and decision.action == Action.REQUEST_CHANGES):
+        if restacked := stack.refreshed(run):
+            return restacked
+        decision = _merge_decision(run, decision)
     if decision.action == Action.APPROVE:
         return Result(Outcome.APPROVED, fields={"candidate": "", "candidate_on": ""})
     # A person who asks for changes has allowed the round that they take.
     extra = run.extra_rounds + max(0, run.round + 1 - run.round_limit)
     return Result(Outcome.CHANGES_REQUESTED, fields={"extra_rounds": extra})
+
+
+def _merge_decision(run: Run, card: Decision | None) -> Decision:
+    """A card from before a restack stands, unless there is now a risk that it did not show."""
+    flags = flags_of(run)
+    if card and _risks(flags) <= _risks(card.subject["flags"]):
+        if card.state == Decision.State.SETTLED:
+            return card
+        wait(run, Hold.Kind.DECISION, WAITING_FOR[Decision.Kind.MERGE])
+    policy_of = "" if flags else run.project.gates_opened_by.get("merge_gate", "")
+    return ask(run, Decision.Kind.MERGE, {**run.binding, "flags": flags}, approved_by_policy_of=policy_of)
+
+
+def _risks(flags: list[Flag]) -> set[tuple[str, ...]]:
+    return {(each["kind"], each["text"], *each["paths"]) for each in flags}
 
 
 def _plan(run: Run) -> Plan:

@@ -1,31 +1,39 @@
 """Squash the approved diff on to the target branch. Only a tree that passed the checks lands."""
 
-from typing import Any
+from typing import Any, NoReturn
 
-from trident.jobs.models import Action, Decision, Hold, Job
+from django.utils import timezone
+
+from trident.jobs.models import Action, Decision
 from trident.jobs.state import change
-from trident.jobs.waiting import Stuck, wait
+from trident.jobs.waiting import Stuck
+from trident.jobs.work import obtain_together
+from trident.pipeline import stack, train
 from trident.pipeline.branches import look, restack, take_in
-from trident.pipeline.checks import SECOND_TRY, run_checks
+from trident.pipeline.checks import SECOND_TRY, Checks, run_checks
 from trident.pipeline.ci import await_ci, await_queue
 from trident.pipeline.flags import NO_CHECKS
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import offer_of, pull_of, record
-from trident.pipeline.receipt_text import commit_message
 from trident.pipeline.standing import is_cleared
 from trident.pipeline.steps.publish import put_forward
 from trident.pipeline.steps.verify import landed, merged_there
-from trident.pipeline.table import Outcome, Step
+from trident.pipeline.table import Outcome
 from trident.projects.actions import note_tip
 from trident.projects.settings import Policy
-from trident.remotes.pulls import State
+from trident.remotes.pulls import Pull, State
 from trident.remotes.remote import Moved, Refused
 from trident.vcs.mirror import Merge
 
 
 def land(run: Run) -> Result:
     project, mirror = run.project, run.project.mirror
+    if restacked := stack.once_landed(run):
+        return restacked
+    if ahead := train.ahead_of(run):
+        _follow(run, ahead)
+    looked = timezone.now()
     target, theirs = look(run)
     if run.candidate and target != run.candidate_on and mirror.contains(target, run.candidate):
         return landed(run)
@@ -37,24 +45,16 @@ def land(run: Run) -> Result:
         return Result(Outcome.RETRIED, fields={"pushed": run.head})
     if pull and (pull.queued or pull.dropped):
         return await_queue(run, pull)
+    if pull and (result := _await_remote(run, pull, target)):
+        return result
 
-    if run.candidate_on != target:
-        _wait_for_turn(run)
-        merge = mirror.replay(run.start, run.head, target)
-        if merge.conflicts:
-            return restack(run, target, merge)
-        if target != run.start and merge.tree == mirror.tree(target):
-            return restack(run, target, merge)  # The check step finds that nothing is left, and says so.
-        candidate = mirror.commit(merge.tree, [target], commit_message(run))
-        with change(run, "candidate", {"commit": candidate}, candidate=candidate, candidate_on=target):
-            pass
+    if not run.candidate or run.candidate_on != target:
+        if merge := train.board(run, target, looked):
+            return restack(run, target, merge)  # Without a conflict, the check step finds that nothing is left.
+        if run.candidate_on != target:
+            return land(run)
 
-    if pull and pull.behind and target != run.start:
-        return _on_target(run, target)
-    if pull and (outcome := await_ci(run, pull)) != Outcome.PASSED:
-        return Result(outcome)
-
-    policy = run.commands if target == run.policy else Policy.at(mirror, target).under(project.settings)
+    policy = _policy_at(run, target)
     if not policy.checks and not any(flag["kind"] == NO_CHECKS for flag in approval.subject["flags"]):
         # The checks have gone since the approval, which did not show that.
         return _on_target(run, target)
@@ -74,6 +74,25 @@ def land(run: Run) -> Result:
         for row in checked.rows:
             row.save()
     return _merge(run, target)
+
+
+def _follow(run: Run, ahead: Run) -> NoReturn:
+    """The checks run now, and are judged at the front: until then, a failure may belong to a change that is ahead."""
+    if run.candidate:
+        obtain_together(run, Checks(run, run.candidate, run.candidate_on, _policy_at(run, run.project.tip)).work)
+    train.wait_behind(run, ahead)
+
+
+def _await_remote(run: Run, pull: Pull, target: str) -> Result | None:
+    """A run takes its place in the train only when the remote is ready to merge it."""
+    merge = run.project.mirror.replay(run.start, run.head, target)
+    if merge.conflicts or (pull.behind and target != run.start):
+        return restack(run, target, merge)
+    return None if (outcome := await_ci(run, pull)) == Outcome.PASSED else Result(outcome)
+
+
+def _policy_at(run: Run, target: str) -> Policy:
+    return run.commands if target == run.policy else Policy.at(run.project.mirror, target).under(run.project.settings)
 
 
 def _merge(run: Run, target: str) -> Result:
@@ -101,14 +120,7 @@ def _on_target(run: Run, target: str) -> Result:
 def _approval(run: Run) -> Decision:
     """The table already allows no other way here. A merge cannot be taken back, so it is checked twice."""
     decision = run.decisions.filter(kind=Decision.Kind.MERGE).last()
-    approved = decision and decision.action == Action.APPROVE and run.binding.items() <= decision.subject.items()
+    approved = decision and decision.action == Action.APPROVE and run.is_shown_in(decision.subject)
     if not (decision and approved and is_cleared(run)):
         raise Stuck("unapproved", "This commit has no review and approval of its own, so it will not be merged.")
     return decision
-
-
-def _wait_for_turn(run: Run) -> None:
-    """Landing now would void the checks that another run's candidate is going through."""
-    landing = Run.objects.filter(project=run.project_id, state=Job.State.ACTIVE, step=Step.LAND, holds=None)
-    if ahead := landing.exclude(pk=run.pk).exclude(candidate="").first():
-        wait(run, Hold.Kind.BEHIND, f"Waiting for run {ahead.pk} to land first.", behind=ahead)

@@ -1,18 +1,23 @@
 """The run's branch goes to the remote only now, because a push runs the repository's CI with its secrets."""
 
-from trident.pipeline import remarks
+from dataclasses import replace
+
+from trident.pipeline import remarks, stack
 from trident.pipeline.branches import look, take_in
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
-from trident.pipeline.offers import may_push, offer_of, record
+from trident.pipeline.offers import is_in_stack, may_push, offer_of, record
 from trident.pipeline.places import take_place
 from trident.pipeline.table import Outcome
+from trident.remotes.pulls import State
 
 
 def publish(run: Run) -> Result:
     target, theirs = look(run)
     if theirs not in (run.pushed, run.head):
         return take_in(run, target, theirs)
+    if restacked := stack.refreshed(run):
+        return restacked
     if not may_push(run):
         return Result(Outcome.PUBLISHED, fields={"pushed": theirs})
     put_forward(run, theirs)
@@ -26,6 +31,8 @@ def put_forward(run: Run, theirs: str) -> None:
         take_place(run)
     if theirs != run.head:
         remote.move(run.branch, run.head, expected=theirs)
-    if pull := remote.propose(offer_of(run)):
+    if pull := remote.propose(offer := offer_of(run)):
+        if pull.state == State.OPEN and pull.target != offer.target and is_in_stack(run, pull.target):
+            pull = remote.retarget(replace(offer, pull=pull)) or pull
         record(run, pull)
         remarks.answer(run)
