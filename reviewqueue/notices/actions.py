@@ -35,6 +35,7 @@ def choose(
     quiet_from: time | None,
     quiet_until: time | None,
     zone: str,
+    digest_at: time | None = None,
 ) -> None:
     if (quiet_from is None) != (quiet_until is None):
         raise ValidationError({"quiet_until" if quiet_from else "quiet_from": "Give both times, or neither."})
@@ -42,7 +43,7 @@ def choose(
         raise ValidationError({"quiet_until": "Quiet hours must end at another time than they start."})
     muted = [topic for topic in TOPICS if topic not in topics]
     chosen = {"muted": muted, "only_own": only_own, "quiet_from": quiet_from, "quiet_until": quiet_until, "zone": zone}
-    Preferences.objects.update_or_create(user=actor, defaults=chosen)
+    Preferences.objects.update_or_create(user=actor, defaults=chosen | {"digest_at": digest_at})
 
 
 def add_channel(actor: User, url: str, name: str = "", project: Project | None = None) -> Destination:

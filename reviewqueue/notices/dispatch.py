@@ -11,6 +11,7 @@ from django.db.models import F, Min
 from django.utils import timezone
 
 from reviewqueue.notices.courier.parcel import Outcome
+from reviewqueue.notices.digests import queue_digests
 from reviewqueue.notices.following import follow, last_followed, mark_stale
 from reviewqueue.notices.gathering import Batch, gather
 from reviewqueue.notices.models import Destination, Notice, Preferences
@@ -44,6 +45,8 @@ class Dispatcher:
         before, self._cursor = self._cursor, follow(self._cursor, now)
         if self._cursor == before and now < self._next_look and not self.under_way:
             return
+        if now >= self._next_look:
+            queue_digests(now)
         for pk, (batch, sending) in list(self.under_way.items()):
             if sending.done():
                 del self.under_way[pk]

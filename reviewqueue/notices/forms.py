@@ -24,6 +24,7 @@ class PreferencesForm(ActionForm):
     )
     quiet_from = forms.TimeField(required=False, widget=CLOCK)
     quiet_until = forms.TimeField(required=False, widget=CLOCK)
+    digest_at = forms.TimeField(required=False, widget=CLOCK)
     zone = forms.ChoiceField(choices=_zones)
 
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 from reviewqueue.models import Snooze
 from reviewqueue.notices import wording
 from reviewqueue.notices.courier.parcel import Message
+from reviewqueue.notices.digests import digest_for
 from reviewqueue.notices.models import MERGED, Destination, Notice, Preferences
 from trident.accounts.models import User
 from trident.jobs.models import Decision, Job
@@ -53,6 +54,11 @@ def gather(destination: Destination, now: datetime) -> Batch | None:
         steps = list(pending[:STEPS_AT_ONCE])
         events = [each.event for each in steps if each.event]
         return Batch(wording.steps(events), [], [each.pk for each in steps]) if steps else None
+
+    if digest := pending.filter(is_digest=True).first():
+        if morning := digest_for(destination.owner, now):
+            return Batch(for_device(morning, destination, []), [], [digest.pk])
+        digest.delete()
 
     interest = Interest(destination.owner)
     kept = {each.pk: each for each in pending if _matters(each, destination, interest, now)}

@@ -1,4 +1,4 @@
-from datetime import datetime
+from datetime import datetime, time, timedelta
 from typing import Self, TypeVar
 from zoneinfo import ZoneInfo
 
@@ -30,11 +30,20 @@ class Preferences(models.Model):
     only_own = models.BooleanField(default=False)
     quiet_from = models.TimeField(null=True)
     quiet_until = models.TimeField(null=True)
+    # When the digest is sent, if it is.
+    digest_at = models.TimeField(null=True, default=time(8))
     zone = models.CharField(max_length=80, default="UTC")
 
     @classmethod
     def of(cls, user: User) -> "Preferences":
         return cls.objects.filter(user=user).first() or cls(user=user)
+
+    def last_digest_time(self, now: datetime) -> datetime | None:
+        if self.digest_at is None:
+            return None
+        local = now.astimezone(ZoneInfo(self.zone))
+        today = datetime.combine(local.date(), self.digest_at, local.tzinfo)
+        return today if today <= now else today - timedelta(days=1)
 
     def is_quiet(self, now: datetime) -> bool:
         """By the clock on the person's wall, so summer time needs no arithmetic."""
@@ -71,6 +80,8 @@ class Destination(models.Model):
     reached = models.DateTimeField(null=True)
     failures = models.PositiveSmallIntegerField(default=0)
     not_before = models.DateTimeField(null=True)
+    # When its last morning digest was queued.
+    digested = models.DateTimeField(default=timezone.now)
 
     objects = Owned["Destination"].as_manager()
 
@@ -87,7 +98,7 @@ class Destination(models.Model):
 
 
 class Notice(models.Model):
-    """One thing to tell one destination: a decision, or an event."""
+    """One thing to tell one destination: a decision, an event, or the digest."""
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -99,6 +110,7 @@ class Notice(models.Model):
     destination = models.ForeignKey(Destination, models.CASCADE, related_name="notices")
     decision = models.ForeignKey(Decision, models.CASCADE, null=True, related_name="+")
     event = models.ForeignKey(Event, models.CASCADE, null=True, related_name="+")
+    is_digest = models.BooleanField(default=False)
     state = models.CharField(max_length=20, choices=State, default=State.WAITING, db_index=True)
     since = models.DateTimeField()
 

@@ -1,6 +1,7 @@
 """What notices say."""
 
 import unicodedata
+from collections.abc import Sequence
 
 from django.urls import reverse
 from django.utils.text import Truncator
@@ -56,9 +57,13 @@ def news(decisions: list[Decision], merges: list[Event]) -> Message:
         what, job, path = items[0]
         return Message(_line(f"{what}: {job.title}"), [_line(f"In {job.project.name}")], path)
     counts = [_count(decisions, "decision waits", "decisions wait"), _count(merges, "run merged", "runs merged")]
-    lines = [_about(what, job) for what, job, _ in items[:LINES]]
+    return Message(", ".join(filter(None, counts)), listed(decisions, [each.job for each in merges]), reverse("queue"))
+
+
+def listed(decisions: list[Decision], merged: Sequence[Job]) -> list[str]:
+    items = [(ASKS.get(each.kind, "Decision"), _job(each)) for each in decisions] + [("Merged", job) for job in merged]
     more = [f"And {len(items) - LINES} more"] if len(items) > LINES else []
-    return Message(", ".join(filter(None, counts)), lines + more, reverse("queue"))
+    return [_about(what, job) for what, job in items[:LINES]] + more
 
 
 def no_longer_open(decisions: list[Decision]) -> Message:
