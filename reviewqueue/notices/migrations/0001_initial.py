@@ -1,3 +1,5 @@
+import datetime
+
 import django.db.models.deletion
 import django.utils.timezone
 from django.conf import settings
@@ -32,6 +34,7 @@ class Migration(migrations.Migration):
                 ("reached", models.DateTimeField(null=True)),
                 ("failures", models.PositiveSmallIntegerField(default=0)),
                 ("not_before", models.DateTimeField(null=True)),
+                ("digested", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "owner",
                     models.ForeignKey(
@@ -86,6 +89,7 @@ class Migration(migrations.Migration):
             name="Notice",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("is_digest", models.BooleanField(default=False)),
                 (
                     "state",
                     models.CharField(
@@ -127,6 +131,7 @@ class Migration(migrations.Migration):
                 ("only_own", models.BooleanField(default=False)),
                 ("quiet_from", models.TimeField(null=True)),
                 ("quiet_until", models.TimeField(null=True)),
+                ("digest_at", models.TimeField(default=datetime.time(8, 0), null=True)),
                 ("zone", models.CharField(default="UTC", max_length=80)),
                 (
                     "user",
