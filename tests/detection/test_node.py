@@ -56,7 +56,7 @@ def test_a_workspace_s_packages_become_components(proposed):
         "packages/core": {
             "paths": ["/packages/core/"],
             "checks": {"tests": "cd packages/core && npm run test"},
-            "test_one": 'cd packages/core && npx vitest run "$OLDPWD"/{test}',
+            "test_one": "cd packages/core && npx vitest run {test}",
         },
         "packages/my web": {"paths": ["/packages/my web/"], "depends_on": ["packages/core"]},
     }

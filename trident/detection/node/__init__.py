@@ -71,8 +71,7 @@ def _component(files: Files, found: Finding, manager: Manager, member: Member) -
     if test := _test_script(member.package):
         component["checks"] = {"tests": inside(member.folder, manager.run(test))}
         if test_one := _test_one(files, found, manager, member.package, member.folder):
-            # The name is a path from the repository's root, and the runner starts in the package.
-            component["test_one"] = inside(member.folder, test_one.replace("{test}", '"$OLDPWD"/{test}'))
+            component["test_one"] = inside(member.folder, test_one)
     return component
 
 
