@@ -69,6 +69,13 @@ class GitHub(SignedGit):
             raise Moved(f"{offer.target} has changed.")
         return merging.merge(self.client, number, request, queue=queue)
 
+    def delete(self, branch: str, *, expected: str) -> None:
+        """GitHub closes the pull requests whose base is deleted, so they are pointed at the target branch first."""
+        for found in list(self.client.pages("pulls", state="open", base=branch)):
+            if found["base"]["ref"] == branch:
+                self._edit(found["number"], {"base": self.client.repository.project.base})
+        super().delete(branch, expected=expected)
+
     def close(self, offer: Offer, reason: str) -> Pull | None:
         found = reading.find(self.client, offer)
         if found and found["state"] == "open":
