@@ -14,7 +14,7 @@ from trident.panel.places import Sighting, placed
 from trident.pipeline import briefing
 from trident.pipeline.models import Finding, Review, Run, Thread
 from trident.pipeline.moves import Result
-from trident.pipeline.standing import impasse
+from trident.pipeline.standing import impasse, is_cleared
 from trident.pipeline.table import Outcome
 from trident.pipeline.threads import after_review, raised_by
 from trident.projects.crew import Crew
@@ -28,6 +28,8 @@ Facts = dict[str, object]
 
 
 def review(run: Run) -> Result:
+    if run.restacked and is_cleared(run):
+        return Result(Outcome.PASSED)
     seats = _seats(run)
     subject = digest(run.pk, run.version_id, run.round, run.start, run.head)
     facts = cache(lambda: _facts(run))
