@@ -88,7 +88,7 @@ def test_the_test_step_of_ci_is_fitted_to_a_room(proposed, step, arguments):
 def test_django_gets_the_servers_and_variables_of_its_workflow_but_no_secret(proposed):
     ci = workflow(
         "python manage.py migrate && python manage.py collectstatic --no-input",
-        "DEBUG=1 python manage.py test --settings=shop.ci",
+        "DEBUG=1 NODE_OPTIONS=--inspect python manage.py test --settings=shop.ci",
         env={"DATABASE_URL": "postgres://shop:pw@db:5432/db", "TOKEN": "${{ secrets.TOKEN }}", "PATH": "/bin"},
         services={
             "db": {"image": "postgres:16", "env": {"POSTGRES_USER": "shop", "POSTGRES_PASSWORD": "pw"}},

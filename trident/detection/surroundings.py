@@ -12,6 +12,8 @@ IMAGES = {"postgres": r"postgres|postgis|pgvector|timescale", "redis": r"redis|v
 LOGIN = {"user": "POSTGRES_USER", "password": "POSTGRES_PASSWORD", "database": "POSTGRES_DB"}
 # These steer CI's own machine and its installers, or colour a log.
 NOT_FOR_A_ROOM = re.compile(r"(GITHUB|GH|RUNNER|ACTIONS|PIP|UV|POETRY|NPM_CONFIG|CODECOV|COVERALLS)_.*|.*COLORS?", re.I)
+# Agents get the variables too, and these would change how their own programs start.
+LOADERS = re.compile(r"NODE_OPTIONS|BASH_ENV|(DY)?LD_.*")
 CI_ONLY_VALUE = re.compile(r"[$`\x00]|/home/runner|/github/")
 
 
@@ -20,6 +22,7 @@ def adopt(found: Finding, job: Job, call: Call) -> None:
         name: value
         for name, value in call.env.items()
         if not (variable_problem(name) or NOT_FOR_A_ROOM.fullmatch(name) or CI_ONLY_VALUE.search(value))
+        and not LOADERS.fullmatch(name)
         and len(value) < 1000
     }
     for container in job.containers:
