@@ -35,7 +35,7 @@ class PlanOrSplit(PlanResult):
         """So that whatever shows a plan shows a split too."""
         if not (isinstance(data, dict) and isinstance(parts := data.get("split"), list) and parts):
             return data
-        steps = [
+        steps: list[dict[str, Any]] = [
             {"text": f"A run of its own: {part.get('title')}", "fixes": part.get("covers"), "files": []}
             for part in parts
             if isinstance(part, dict)

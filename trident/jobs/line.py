@@ -2,14 +2,19 @@
 
 import socket
 from collections import Counter
+from datetime import timedelta
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db.models import F, Q
+from django.utils import timezone
 
 from trident.jobs import disk
 from trident.jobs.models import Attempt, Hold, Job
 
 HOST = socket.gethostname()
+# A job that is between two processes is in the line too, but for no longer than this.
+KEEPS_ITS_TURN = timedelta(seconds=10)
 
 
 class Entrant(NamedTuple):
@@ -50,20 +55,24 @@ class Line:
         return f"Waiting for a free place: this host works on {limit} at a time (TRIDENT_MAX_PARALLEL)."
 
     def admitted(self, *newcomers: Entrant) -> list[int]:
-        """Gives out the free places, among those who wait and the newcomers."""
-        held = Job.objects.filter(holds__kind=Hold.Kind.CAPACITY).select_related("project")
-        waiting = {each for each in (*map(Entrant.of, held), *newcomers) if each.job not in self.at_work}
+        """Gives out the free places. Returns who got one, of those who wait and the newcomers."""
+        between_steps = Q(holds=None, changed__gt=timezone.now() - KEEPS_ITS_TURN)
+        jobs = Job.objects.filter(Q(holds__kind=Hold.Kind.CAPACITY) | between_steps, state=Job.State.ACTIVE)
+        jobs = jobs.exclude(pk__in=[*self.at_work, *(each.job for each in newcomers)]).select_related("project")
+        others = list(jobs.annotate(hold=F("holds__kind")))
+        waiting = {*map(Entrant.of, others), *newcomers}
         admitted: list[int] = []
         while self.here.total() < settings.TRIDENT_MAX_PARALLEL:
             able = (each for each in waiting if not self._is_full_for(each))
             first = min(able, key=lambda each: (self.here[each.project], -each.chain, each.job), default=None)
             if first is None:
                 break
-            waiting = {each for each in waiting if each.job != first.job}
+            waiting.remove(first)
             admitted.append(first.job)
             self.here[first.project] += 1
             self.runs[first.project] += first.limit is not None
-        return admitted
+        not_asking = {job.pk for job in others if not job.hold}
+        return [job for job in admitted if job not in not_asking]
 
     def _is_full_for(self, entrant: Entrant) -> bool:
         return entrant.limit is not None and self.runs[entrant.project] >= entrant.limit

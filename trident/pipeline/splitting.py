@@ -1,12 +1,12 @@
 """A contract that is too large becomes several. The run itself goes on as the last part, so whatever waits for it, such
 as another run or an issue, waits for the whole."""
 
-from functools import partial
 from typing import Any
 
 from trident.agents.parts import Part, PlanOrSplit
 from trident.agents.schemas import PlanResult
 from trident.budgets.actions import shared_with
+from trident.jobs.models import Decision
 from trident.jobs.state import announce
 from trident.pipeline.chains import rank
 from trident.pipeline.contract import Contract, Item
@@ -47,11 +47,23 @@ def contract_of(part: Part, whole: Contract) -> Contract:
 def split(run: Run, plan: Plan) -> Result:
     """Once a person has approved. Each part is then planned, and passes every gate, as any run does."""
     last = contract_of(parts_of(plan)[-1], run.contract)
-    version = run.next_version(last, last.as_text(), plan.attempt.name)
-    fields = {"version": version, "title": last.title, "depth": run.depth + 1, "setback": ""}
+    fields = {"title": last.title, "depth": run.depth + 1, "setback": ""}
     if work := _work_to_hand_on(run):
         fields |= {"head": run.start, "conflicts": []}
-    return Result(Outcome.SPLIT, [version], fields, also=partial(_start_parts, run, plan, work))
+
+    def divide() -> None:
+        _start_parts(run, plan, work)
+        _adopt(run, last, plan)
+
+    return Result(Outcome.SPLIT, fields=fields, also=divide)
+
+
+def _adopt(run: Run, contract: Contract, plan: Plan) -> None:
+    version = run.next_version(contract, contract.as_text(), plan.attempt.name)
+    version.save()
+    version.attachments.set(plan.version.attachments.values_list("pk", flat=True))
+    run.version = version
+    run.save(update_fields=["version"])
 
 
 def _work_to_hand_on(run: Run) -> dict[str, Any]:
@@ -63,19 +75,15 @@ def _work_to_hand_on(run: Run) -> dict[str, Any]:
 
 
 def _start_parts(run: Run, plan: Plan, work: dict[str, Any]) -> None:
-    assert run.version is not None
     inherited = {name: getattr(run, name) for name in ("project_id", "author_id", "outsider", "batch_id")}
     inherited |= {"kind": Run.RUN, "step": Step.PLAN, "depth": run.depth + 1, **shared_with(run)}
     before, started = list(run.after.all()), list[Run]()
     for part in parts_of(plan)[:-1]:
         contract = contract_of(part, run.contract)
         new = Run.objects.create(title=contract.title, **inherited, **({} if started else work))
-        new.version = new.next_version(contract, contract.as_text(), plan.attempt.name)
-        new.version.save()
-        new.version.attachments.set(run.version.attachments.values_list("pk", flat=True))
-        new.save(update_fields=["version"])
+        _adopt(new, contract, plan)
         new.after.add(*before, *(started[number - 1] for number in part.after))
-        for said in run.decisions.filter(state="settled").exclude(message=""):
+        for said in run.decisions.filter(state=Decision.State.SETTLED).exclude(message=""):
             new.messages.create(text=said.message, written_by=said.decided_by)
         for message in run.messages.all():
             new.messages.create(text=message.text, written_by=message.written_by)
