@@ -1,0 +1,1 @@
+"""Handing over many briefs at once."""

@@ -1,0 +1,1 @@
+"""A batch's live page, and deciding on its plans together."""

@@ -1,0 +1,79 @@
+from collections.abc import Callable
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from briefs.batches.actions import batch_for
+from briefs.batches.standing import Standing
+from reviewqueue.actions import settle
+from reviewqueue.batches.screen import BatchScreen
+from reviewqueue.cards import KINDS
+from trident.accounts.models import User
+from trident.accounts.views import SignedIn, posted
+from trident.jobs.models import Action, Decision, Job
+from trident.pipeline.models import Batch
+from trident.projects.models import Project, Role
+
+PAGE = 50
+
+
+def batches(request: SignedIn) -> HttpResponse:
+    counts = {state: Count("runs", filter=Q(runs__state=state)) for state in Job.State.values}
+    found = Batch.objects.visible_to(request.user).select_related("project").annotate(total=Count("runs"), **counts)
+    page = Paginator(found.order_by("-pk"), PAGE).get_page(request.GET.get("page"))
+    writable = Project.objects.visible_to(request.user, Role.AUTHOR).exists()
+    return render(request, "batches/list.html", {"page": page, "writable": writable})
+
+
+def batch(request: SignedIn, pk: int) -> HttpResponse:
+    drawing = BatchScreen(pk).draw(request.user)
+    return render(request, "batches/page.html", {**drawing.context, "live": drawing.fragments})
+
+
+@require_POST
+def steer(request: SignedIn, pk: int, action: Callable[[User, Batch], None]) -> HttpResponse:
+    action(request.user, batch_for(request.user, pk, Role.MAINTAINER))
+    return redirect("batch", pk)
+
+
+def plans(request: SignedIn, pk: int) -> HttpResponse:
+    """The form names each decision that it showed, so a plan that came or changed since is not approved."""
+    data = posted(request)
+    batch = batch_for(request.user, pk, Role.VIEWER if data is None else Role.MAINTAINER)
+    if data is not None:
+        return _approve(request, batch, data.getlist("decision"))
+    runs = batch.runs.select_related("project").in_bulk()
+    shown = [
+        {"decision": each, "run": runs[each.job_id], **KINDS[each.kind](each, runs[each.job_id])}
+        for each in Standing(batch, []).plans
+        if each.job_id in runs
+    ]
+    context = {
+        "batch": batch,
+        "focused": True,
+        "may_decide": batch.project.permits(request.user, Role.MAINTAINER),
+        "plans": [each for each in shown if not _needs_its_card(each)],
+        "apart": [each for each in shown if _needs_its_card(each)],
+    }
+    return render(request, "batches/plans.html", context)
+
+
+def _needs_its_card(facts: dict[str, object]) -> bool:
+    """It changes the contract, or its card has a warning about the brief."""
+    return any(facts.get(name) for name in ("proposed", "revised", "parts", "amendment", "setback", "changed_quotes"))
+
+
+def _approve(request: SignedIn, batch: Batch, chosen: list[str]) -> HttpResponse:
+    plans = Decision.objects.filter(kind=Decision.Kind.PLAN, job__run__batch=batch).select_related("job")
+    late = []
+    if not (ticked := [each for each in plans if str(each.pk) in chosen]):
+        messages.error(request, "Choose the plans to approve.")
+    for each in ticked:
+        if not settle(request.user, each, Action.APPROVE, ""):
+            late.append(each)
+            messages.error(request, f"The plan of run {each.job_id} was replaced or settled, so it was not approved.")
+    return redirect("batch" if ticked and not late else "batch_plans", batch.pk)
