@@ -19,7 +19,7 @@ from reviewqueue.viewers import viewer_of
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.errors import Conflict
 from trident.jobs import actions as job_actions
-from trident.jobs.models import Decision
+from trident.jobs.models import Decision, Job
 from trident.pipeline.lookup import decision_for
 from trident.projects.models import Role
 
@@ -51,7 +51,8 @@ def card(request: SignedIn, pk: int) -> HttpResponse:
 def _act(request: SignedIn, form: DecisionForm) -> HttpResponse | None:
     """None if the card had closed already."""
     decision, message = form.decision, form.cleaned_data["message"]
-    if (decision.kind, form.action) == (Decision.Kind.STUCK, "stop"):
+    can_stop = decision.kind == Decision.Kind.STUCK and decision.job and decision.job.kind != Job.OBSTACLE
+    if can_stop and form.action == "stop":
         if not actions.give_up(request.user, decision, message):
             return None
         messages.success(request, decision.job.title if decision.job else "", "stopped")

@@ -9,12 +9,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tests.benchmarks import diff, editor, github, library, queue, runs, server
+from tests.benchmarks import diff, editor, github, library, queue, runs, server, warmth
 
 BENCHMARKS = {
     "run": runs.small,
     "large": runs.large,
     "many": runs.many,
+    "warmth": warmth.warmth,
     "server": server.server,
     "editor": editor.editor,
     "library": library.library,

@@ -29,23 +29,23 @@ def large(folder):
 
 def many(folder, count=20):
     with Instance(folder / "trident") as trident:
-        _add_project(trident, _origin(folder, 20))
-        seconds = timed(lambda: [_await_merge(run) for run in [trident.submit("timed") for _ in range(count)]])
+        add_project(trident, origin_of(folder, 20))
+        seconds = timed(lambda: [await_merge(run) for run in [trident.submit("timed") for _ in range(count)]])
     yield f"{count} runs submitted together to one project, until all have merged", f"{seconds:.1f} s", ""
 
 
 def _one_at_a_time(folder, files, count, targets):
-    origin = _origin(folder, files)
+    origin = origin_of(folder, files)
     beside = origin.clone(folder / "beside.git", "--bare")
     clone = beside.clone(folder / "clone")
     runs, ours, gits = [], [], []
 
     def one_run():
         runs.append(trident.submit("timed"))
-        _await_merge(runs[-1])
+        await_merge(runs[-1])
 
     with Instance(folder / "trident") as trident:
-        _add_project(trident, origin)
+        add_project(trident, origin)
         for number in range(count + 1):
             ours.append(timed(one_run))
             gits.append(timed(lambda number=number: _git_alone(clone, number)))
@@ -57,7 +57,7 @@ def _one_at_a_time(folder, files, count, targets):
     yield "… one process ending to the next one running", spread(gaps), targets[2]
 
 
-def _origin(folder, files):
+def origin_of(folder, files):
     work = Repository.create(folder / "work")
     work.write({f"package{n // 50}/module{n}.py": f"VALUE = {n}\n" * 100 for n in range(files)})
     work.git("add", ".")
@@ -65,7 +65,7 @@ def _origin(folder, files):
     return work.clone(folder / "origin.git", "--bare")
 
 
-def _add_project(trident, origin):
+def add_project(trident, origin):
     for name, script in AGENTS.items():
         trident.post("/agents", {"name": name, "kind": "command", "vendor": name, "command": ["sh", "-c", script]}, 201)
     crew = {"planner": "planner", "builder": "builder", "reviewers": ["first", "second"]}
@@ -73,7 +73,7 @@ def _add_project(trident, origin):
     trident.post("/projects", {"name": "timed", "source": str(origin.path), "settings": settings}, 201)
 
 
-def _await_merge(run):
+def await_merge(run):
     while (state := run["state"]) != "merged":
         assert state != "stuck", repr(run)
         time.sleep(POLL)
