@@ -18,6 +18,7 @@ from trident.pipeline.artifacts import artifacts_of
 from trident.pipeline.contract import Contract
 from trident.pipeline.fetching import checkout_command
 from trident.pipeline.models import ContractVersion, Run
+from trident.pipeline.splitting import contract_of, parts_of
 from trident.projects.models import Project
 
 Facts = dict[str, object]
@@ -91,6 +92,9 @@ def _plan(decision: Decision, run: Run) -> Facts:
         "version": plan.version,
         "revised": before and _differences(before.content, plan.version.content),
         "proposed": _differences(plan.version.content, contract),
+        "parts": [(part, contract_of(part, contract)) for part in parts_of(plan)],
+        "amendment": decision.subject.get("amendment"),
+        "setback": run.setback if decision.state in Decision.PENDING else "",
         "served": len(served),
         "unserved": [fix.id for fix in contract.fixes if fix.id not in served],
         "files": list(dict.fromkeys(path for step in steps for path in step.files)),

@@ -19,4 +19,5 @@ urlpatterns = [
     path("start/sample", start.sample, name="sample"),
     path("", include("reviewqueue.receipts")),
     path("", include("reviewqueue.runs.urls")),
+    path("", include("reviewqueue.batches.urls")),
 ]

@@ -26,6 +26,7 @@ ROUTERS = [
     "reviewqueue.digest.views.router",
     "trident.github.reviews.views.router",
     "briefs.api.router",
+    "briefs.batches.api.router",
     "briefs.issues.views.router",
     "reviewqueue.api.router",
     "briefs.debts.api.router",

@@ -32,6 +32,7 @@ TRIDENT_JOB_KINDS = {
     "run": "trident.pipeline.kind.RUN",
     "obstacle": "trident.jobs.advance.OBSTACLE",
     "onboarding": "trident.onboarding.job.ONBOARDING",
+    "batch": "briefs.batches.preflight.PREFLIGHT",
     "draft": "briefs.drafting.DRAFT",
     "triage": "briefs.issues.triage.TRIAGE",
     "pull_review": "trident.github.reviews.job.PULL_REVIEW",
