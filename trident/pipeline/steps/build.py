@@ -3,9 +3,10 @@
 from trident.agents.schemas import BuildResult
 from trident.jobs.models import Checkout, Decision
 from trident.jobs.orders import Bench, Setup, digest
+from trident.jobs.recovery import OutOfRoom
 from trident.jobs.waiting import ask
 from trident.jobs.work import obtain
-from trident.pipeline import amendments, briefing, stack
+from trident.pipeline import amendments, briefing, splitting, stack
 from trident.pipeline.branches import reverted
 from trident.pipeline.formatting import formatted
 from trident.pipeline.models import Run
@@ -31,7 +32,10 @@ def build(run: Run) -> Result:
     # Conflicts outlast a change of contract, and only a fix is told of them.
     role = Step(Step.FIX if run.conflicts else run.step).value
     order = briefing.order(run, role, builder, BuildResult, f"{role}:{run.turn}", lambda: _facts(run))
-    [attempt] = obtain(run, bench, [order])
+    try:
+        [attempt] = obtain(run, bench, [order])
+    except OutOfRoom as setback:
+        return splitting.rethink(run, str(setback))
 
     result = BuildResult.model_validate(attempt.result)
     if result.amendment:

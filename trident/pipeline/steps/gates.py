@@ -2,7 +2,7 @@
 
 from trident.jobs.models import Action, Decision, Hold
 from trident.jobs.waiting import WAITING_FOR, ask, wait
-from trident.pipeline import amendments, remarks, stack
+from trident.pipeline import amendments, remarks, splitting, stack
 from trident.pipeline.flags import flags_of
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
@@ -23,12 +23,17 @@ def plan_gate(run: Run) -> Result:
     subject = {"contract": plan.proposal_id or run.version_id, "plan": plan.pk}
     if amendment := plan.body.get("amendment"):
         subject["amendment"] = amendment
-    # An automatic gate approves how a person's contract is met, never an agent's change to it.
-    policy_of = "" if plan.proposal_id else run.project.gates_opened_by.get("plan_gate", "")
+    if parts := plan.body.get("split"):
+        subject["split"] = parts
+    # An automatic gate approves how a person's contract is met, never an agent's change to it, nor a second attempt.
+    policy_of = "" if plan.proposal_id or parts or run.setback else run.project.gates_opened_by.get("plan_gate", "")
     decision = ask(run, Decision.Kind.PLAN, subject, approved_by_policy_of=policy_of)
     if decision.action != Action.APPROVE:
         return Result(Outcome.CHANGES_REQUESTED)
-    return Result(Outcome.APPROVED, fields=amendments.adopted(run, plan) | {"commit_subject": subject_of(run, plan)})
+    if parts:
+        return splitting.split(run, plan)
+    fields = amendments.adopted(run, plan) | {"commit_subject": subject_of(run, plan), "setback": ""}
+    return Result(Outcome.APPROVED, fields=fields)
 
 
 def round_gate(run: Run) -> Result:
