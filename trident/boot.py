@@ -1,5 +1,6 @@
 """Starting Django for a command that works on the data folder."""
 
+import os
 import sys
 from typing import NoReturn
 
@@ -18,12 +19,24 @@ def boot(*, migrate: bool = True) -> None:
     leave_the_callers_repository()
     try:
         django.setup()
+        _trust_company()
         if migrate:
             update_database()
     except OSError as error:
         fail(f"Cannot use the data folder: {error}. Set TRIDENT_HOME to a folder that you can write to.")
     except DatabaseError as error:
         fail(f"Cannot use the database: {error}. Run `trident doctor`.")
+
+
+def _trust_company() -> None:
+    if os.environ.get("TRIDENT_CA_FILE"):
+        from trident.sandbox.authorities import trust_company
+        from trident.sandbox.room import RoomError
+
+        try:
+            trust_company(os.environ, settings.TRIDENT_HOME.root / "authorities.pem")
+        except RoomError as error:
+            fail(str(error))
 
 
 def update_database() -> None:

@@ -2,9 +2,11 @@
 
 import base64
 import io
+import os
 import socket
 import ssl
 import subprocess
+import sys
 import threading
 import zipfile
 
@@ -75,6 +77,7 @@ def company(web, tmp_path, monkeypatch):
         raise socket.gaierror(name)
 
     proxy = web(tunnel)
+    proxy.behind = server
     monkeypatch.setattr(routes, "resolve", unknown)
     monkeypatch.setenv("HTTPS_PROXY", proxy.url)
     return proxy
@@ -98,6 +101,27 @@ def test_one_setting_makes_the_room_and_the_model_route_trust_the_authority(room
 
     monkeypatch.setenv("TRIDENT_CA_FILE", str(tmp_path / "key"))
     assert "holds no certificate" in rooms.sandbox.problem()
+
+
+OWN_CONNECTIONS = """
+from trident.boot import boot
+boot(migrate=False)
+import httpx
+from trident.github.models import Connection
+from trident.github.transport import Transport
+from trident.vcs.git import git
+httpx.get("https://packages.test/log")
+Transport(Connection(api_url="https://packages.test/api")).send("GET", "/user", "token")
+git("ls-remote", "https://packages.test/repository", env={}, allow=(0, 128))
+"""
+
+
+@pytest.mark.long
+def test_tridents_own_git_and_github_connections_trust_the_authority(company, tmp_path):
+    env = os.environ | {"TRIDENT_HOME": str(tmp_path / "home"), "TRIDENT_CA_FILE": str(tmp_path / "ca.der")}
+    env |= {"DJANGO_SETTINGS_MODULE": "trident.settings", "https_proxy": company.url}
+    subprocess.run([sys.executable, "-c", OWN_CONNECTIONS], env=env, check=True)
+    assert {path.split("/")[1] for _, path, _, _ in company.behind.seen} == {"log", "api", "repository"}
 
 
 @pytest.mark.long

@@ -1,8 +1,9 @@
 """A company's own certificate authorities, in each of the forms that tools want them."""
 
+import os
 import ssl
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,8 @@ WANT_ALL = (
     *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO"),
     *("PIP_CERT", "CARGO_HTTP_CAINFO", "NPM_CONFIG_CAFILE"),
 )
+# What git, git-lfs and Trident's own libraries read.
+OWN = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO", "NODE_EXTRA_CA_CERTS")
 JAVA_PASSWORD = "changeit"
 
 
@@ -33,7 +36,29 @@ def company_certificates(environ: Mapping[str, str]) -> str:
         raise RoomError(f"{SETTING} names {name}, which cannot be read: {error.strerror}.") from None
     except ValueError:
         raise RoomError(f"{SETTING} names {name}, which holds no certificate in PEM or DER form.") from None
-    return "".join(certificate.public_bytes(Encoding.PEM).decode() for certificate in found)
+    return _as_pem(found).decode()
+
+
+def trust_company(environ: MutableMapping[str, str], bundle: Path) -> None:
+    """For this process and the programs that it starts, beside all that they trusted before."""
+    if company := company_certificates(environ).encode():
+        named = [path for name in OWN if (path := Path(environ.get(name, ""))).is_file()]
+        certificates = _distinct(_public(), *(path.read_bytes() for path in named), company)
+        (draft := bundle.with_suffix(f".{os.getpid()}")).write_bytes(_as_pem(certificates))
+        environ.update(dict.fromkeys(OWN, str(draft.replace(bundle))))
+
+
+def _public() -> bytes:
+    return Path(ssl.get_default_verify_paths().cafile or certifi.where()).read_bytes()
+
+
+def _distinct(*bundles: bytes) -> list[x509.Certificate]:
+    with warnings.catch_warnings(action="ignore"):  # Some old roots have serial numbers that are now irregular.
+        return list(dict.fromkeys(x509.load_pem_x509_certificates(b"\n".join(bundles))))
+
+
+def _as_pem(certificates: list[x509.Certificate]) -> bytes:
+    return b"".join(certificate.public_bytes(Encoding.PEM) for certificate in certificates)
 
 
 @dataclass(frozen=True)
@@ -44,13 +69,10 @@ class Authorities:
     def configured(cls, environ: Mapping[str, str]) -> "Authorities":
         if not (company := company_certificates(environ).encode()):
             return cls({})
-        public = Path(ssl.get_default_verify_paths().cafile or certifi.where()).read_bytes()
-        with warnings.catch_warnings(action="ignore"):  # Some old roots have serial numbers that are now irregular.
-            certificates = x509.load_pem_x509_certificates(public + b"\n" + company)
-            every = b"".join(certificate.public_bytes(Encoding.PEM) for certificate in certificates)
-            entries = [pkcs12.PKCS12Certificate(each, b"%d" % number) for number, each in enumerate(certificates)]
-            java = pkcs12.serialize_java_truststore(entries, BestAvailableEncryption(JAVA_PASSWORD.encode()))
-        return cls({"company.pem": company, "authorities.pem": every, "authorities.p12": java})
+        certificates = _distinct(_public(), company)
+        entries = [pkcs12.PKCS12Certificate(each, b"%d" % number) for number, each in enumerate(certificates)]
+        java = pkcs12.serialize_java_truststore(entries, BestAvailableEncryption(JAVA_PASSWORD.encode()))
+        return cls({"company.pem": company, "authorities.pem": _as_pem(certificates), "authorities.p12": java})
 
     def variables(self, kit: str) -> dict[str, str]:
         if not self.files:
