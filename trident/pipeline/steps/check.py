@@ -4,7 +4,7 @@ from django.core.exceptions import ValidationError
 
 from trident.jobs.waiting import Stuck
 from trident.jobs.work import obtain_together, start_more
-from trident.pipeline import red_target
+from trident.pipeline import red_target, stack
 from trident.pipeline.branches import look, restack
 from trident.pipeline.checks import Checks
 from trident.pipeline.models import Run
@@ -41,6 +41,9 @@ def _examine(run: Run) -> Result:
     checked = checks.conclude(of_checks)
     outcome, rows = checked.outcome, checked.rows
     if red_target.is_to_blame(run, rows):
+        # What fails may be its predecessors' work, which has to pass on the target before it lands.
+        if run.stands_on and (restacked := stack.refreshed(run) or stack.once_landed(run)):
+            return restacked
         target, _ = look(run)
         if target != run.start:  # It may have been repaired since.
             return restack(run, target, run.project.mirror.replay(run.start, run.head, target))
