@@ -3,9 +3,10 @@
 import pytest
 
 from tests.proofs.stories import ADDS, BUGGY, FIXED, HONEST, TWO_FIXES, UNITTEST, builds, case, flags_of, plans
-from tests.support.instance import AUTO, eventually
+from tests.support.instance import AUTO, PYTHON, eventually
 
 TEST = "tests/test_calc.py"
+BY_PATH = "import sys\nsys.path.insert(0, '.')\nimport calc\n"
 long = pytest.mark.long
 
 
@@ -39,6 +40,29 @@ def test_proofs_run_beside_the_checks(start):
     run = start(builds(HONEST, TEST), test_one="sleep 600; : {test}", checks={"tests": "sleep 600"}, max_parallel=1)
     eventually(lambda: [each["state"] for each in run.attempts("check", "proof")] == ["running"] * 3, run.__repr__)
     run.stop()
+
+
+def test_a_long_check_holds_up_no_proof(start):
+    run = start(builds(HONEST, TEST, "tests.test_calc"), brief=TWO_FIXES, checks={"tests": "sleep 600"})
+    eventually(lambda: [each["state"] for each in run.attempts("proof")] == ["done"] * 4, run.__repr__)
+    run.stop()
+
+
+@long
+@pytest.mark.parametrize(
+    ("test_one", "test", "text"),
+    [
+        (f"{PYTHON} {{test}}", TEST, f"{BY_PATH}assert calc.add(2, 3) == 5\nprint('ok')\nsys.exit(0)\n"),
+        (f"{PYTHON} {{test}}", TEST, "exec(open('calc.py').read())\nassert add(2, 3) == 5\n"),
+        (f"{PYTHON} {{test}}", TEST, case(ADDS, top=BY_PATH) + "\n\nunittest.main()\n"),
+        ("sh {test}", "tests/test_calc.sh", f"test $({PYTHON} -c 'import calc; print(calc.add(2, 3))') = 5\n"),
+    ],
+    ids=["asserts", "exec", "unittest", "shell"],
+)
+def test_a_plain_script_is_a_proof(start, test_one, test, text):
+    run = start(builds({"calc.py": FIXED, test: text}, test), test_one=test_one)
+    run.merges()
+    assert (fixes(run)[0]["proof"], fixes(run)[0]["weak"], run["round"]) == ("proven", False, 1)
 
 
 def test_an_unproven_fix_goes_back_once_and_then_to_a_person(start):
@@ -111,6 +135,24 @@ def test_what_proves_nothing(start, how):
     run = start(builds({"calc.py": FIXED} | files, test), max_rounds=1)
     assert "unproven" in flags_of(run.asks("merge"))
     assert reason in fixes(run)[0]["reason"]
+
+
+@long
+def test_a_product_that_links_to_a_test_file_is_hidden_there(start):
+    build = builds({"tests/real.py": FIXED, TEST: case(ADDS)}, TEST, then="ln -sf tests/real.py calc.py")
+    run = start(build, max_rounds=1)
+    run.asks("merge")
+    assert "hidden among the tests" in fixes(run)[0]["reason"]
+
+
+@long
+def test_a_flaky_test_is_not_proven_by_a_luckier_round(start, trident):
+    run = start(builds(HONEST, TEST), fix=builds({}, wait="luck"), test_one=f"mkdir /tmp/once; {UNITTEST}")
+    run.waits_for("luck")
+    run.configure(test_one=UNITTEST)
+    trident.signal("luck")
+    assert flags_of(run.asks("merge")) == ["unproven"]
+    assert "flaky in an earlier round" in fixes(run)[0]["reason"]
 
 
 @long
