@@ -6,9 +6,10 @@ from trident.agents.prompt import render
 from trident.github.intake.briefing import rules_at, tip_of
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Decision, Job
+from trident.jobs.obstacles import Obstructed, get_help
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
-from trident.jobs.waiting import Stuck, ask, ask_for_help
+from trident.jobs.waiting import Stuck, ask
 from trident.jobs.work import obtain
 from trident.projects.actions import note_tip
 from trident.projects.crew import Crew
@@ -62,8 +63,9 @@ def _facts(job: Triage) -> dict[str, object]:
 
 
 def _give_up(job: Triage, stuck: Stuck) -> None:
-    stuck.subject |= _link(job)
-    ask_for_help(job, stuck)
+    if not isinstance(stuck, Obstructed):
+        stuck.subject |= _link(job)
+    get_help(job, stuck)
 
 
 def _link(job: Triage) -> dict[str, object]:

@@ -25,7 +25,9 @@ class Waiting:
 
     @property
     def why(self) -> str:
-        return str(self.decision.subject.get("summary") or WAITING_FOR[Decision.Kind(self.decision.kind)])
+        assert self.decision.job is not None
+        summary = str(self.decision.subject.get("summary", "")).removeprefix(f"{self.decision.job.title}. ")
+        return summary or WAITING_FOR[Decision.Kind(self.decision.kind)]
 
 
 @dataclass(frozen=True)

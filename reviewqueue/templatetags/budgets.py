@@ -16,10 +16,7 @@ def estimate(project: Project) -> dict[str, object]:
 
 @register.simple_tag
 def raising_form(decision: Decision) -> LimitsForm:
-    """It offers twice each limit that is used up."""
-    budget = decision.subject["budget"]
-    offer = {unit: limit * (2 if unit in budget["used_up"] else 1) for unit, limit in budget["limits"].items()}
-    return LimitsForm(None, offer)
+    return LimitsForm(None, decision.subject["budget"]["offer"])
 
 
 @register.filter

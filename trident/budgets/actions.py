@@ -1,6 +1,6 @@
 """Setting and raising budgets, and letting the work go on that waited for them."""
 
-import time
+from itertools import count
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -21,6 +21,7 @@ from trident.projects.limits import Limits
 from trident.projects.models import Project, Role
 
 LOOK_EVERY = 3
+_sweeps = count()
 
 
 def open_budget(project: Project, title: str, limits: Limits) -> Budget | None:
@@ -37,8 +38,8 @@ def shared_with(parent: Job) -> dict[str, int | None]:
 def raise_budget(actor: User, decision: Decision, limits: Limits, message: str = "") -> None:
     """Settles the card of a spent budget. A unit that is not given keeps its limit."""
     decision = Decision.objects.select_for_update().get(pk=decision.pk)
-    if decision.subject.get("cause") != "budget":
-        raise ValidationError("This decision is not about a budget.")
+    if "budget" not in decision.subject:
+        raise ValidationError("This decision is not about a spent budget.")
     obstacle = Obstacle.objects.get(pk=decision.job_id or 0)
     obstacle.project.require(actor, Role.MAINTAINER)
     if decision.subject["budget"]["scope"] != purses.BATCH:
@@ -55,7 +56,7 @@ def raise_budget(actor: User, decision: Decision, limits: Limits, message: str =
 
 def sweep() -> None:
     """A new day, a changed setting, or a stop of all that waited makes the card of a spent budget needless."""
-    if int(time.monotonic()) % LOOK_EVERY == 0:
+    if next(_sweeps) % LOOK_EVERY == 0:
         for obstacle in Obstacle.objects.filter(state=Job.State.ACTIVE, key__startswith=OBSTACLE):
             if not ((purse := _awaited(obstacle)) and purse.used_up):
                 clear(obstacle.key)

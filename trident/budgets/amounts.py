@@ -41,7 +41,7 @@ class Spent:
     @property
     def cost(self) -> str:
         if self.usd is None:
-            return "an unknown amount" if self.calls else "nothing"
+            return "an unknown amount" if self.calls else in_words("usd", 0)
         return f"{'at least ' if self.unpriced_calls else ''}{in_words('usd', self.usd)}"
 
     def of(self, unit: str) -> str:

@@ -22,10 +22,12 @@ class Range:
     least: float
     usual: float
     most: float
+    # Some calls did not report it, so the true figures are higher.
+    partial: bool
 
     @property
     def usually(self) -> str:
-        return in_words(self.unit, self.usual)
+        return f"{'at least' if self.partial else 'about'} {in_words(self.unit, self.usual)}"
 
     @property
     def spread(self) -> str:
@@ -34,21 +36,27 @@ class Range:
 
 
 def estimate(project: Project) -> dict[str, Range]:
-    """By unit, and empty with no history. A run with any call of unknown cost says nothing about money."""
+    """By unit, and empty with no history. A unit that no call reported is left out."""
     merged = Job.objects.filter(project=project, kind=Job.RUN, step="merged").order_by("-changed")
     calls = Attempt.objects.filter(job__in=merged.values("pk")[:RECENT_RUNS]).exclude(agent_kind="")
     runs = calls.values("job").annotate(
         usd=Sum("cost_usd"),
         unpriced=Count("pk", filter=Q(cost_usd=None)),
         tokens=Sum(TOKENS),
+        uncounted=Count("pk", filter=Q(input_tokens=0, output_tokens=0)),
         time=Sum(F("ended") - F("started"), output_field=DurationField()),
     )
     known = {
-        "usd": [run["usd"] for run in runs if not run["unpriced"]],
+        "usd": [run["usd"] for run in runs if run["usd"] is not None],
         "tokens": [run["tokens"] for run in runs if run["tokens"]],
         "seconds": [(run["time"] or timedelta()).total_seconds() for run in runs],
     }
-    return {unit: Range(unit, len(each), min(each), median(each), max(each)) for unit, each in known.items() if each}
+    gaps = {"usd": any(run["unpriced"] for run in runs), "tokens": any(run["uncounted"] for run in runs)}
+    return {
+        unit: Range(unit, len(each), min(each), median(each), max(each), gaps.get(unit, False))
+        for unit, each in known.items()
+        if each
+    }
 
 
 def shortfall(project: Project, budget: Budget | None, runs: int) -> str:

@@ -1,5 +1,6 @@
 """Each agent call gets an allowance, which no other can spend while it runs. What it leaves is free again."""
 
+import math
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -88,5 +89,8 @@ def _need(job: Job, calls: Sequence[Attempt]) -> Amounts:
 
 def _spent(purse: Purse) -> Obstructed:
     title = f"{purse.name} is spent"
-    budget = {"scope": purse.scope, "limits": purse.limits, "used_up": purse.used_up}
+    offer = purse.limits | {
+        unit: math.ceil(2 * max(purse.limits[unit], getattr(purse.spent, unit) or 0)) for unit in purse.used_up
+    }
+    budget = {"scope": purse.scope, "limits": purse.limits, "used_up": purse.used_up, "offer": offer}
     return Obstructed(OBSTACLE + purse.key, title, Stuck("budget", f"{title}. {purse.standing}", budget=budget))

@@ -73,7 +73,9 @@ def _ask_for_all(job: Job, broken: Broken) -> None:
 
 
 def _draw_again(job: Job, broken: Broken) -> None:
-    """`trident.budgets.reserving` gives the next try more, or asks."""
+    """`trident.budgets.reserving` gives the next try more, or asks. This ends tries that more never helps."""
+    if not broken[-1].allowance or len(broken) >= MAX_LIMITS:
+        raise _stuck(broken)
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,10 @@ from trident.github.reviews.models import PullReview
 from trident.github.reviews.posting import post
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Job
+from trident.jobs.obstacles import Obstructed, get_help
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
-from trident.jobs.waiting import Stuck, ask_for_help
+from trident.jobs.waiting import Stuck
 from trident.jobs.work import obtain
 from trident.panel.merging import merged
 from trident.panel.places import Sighting, place_of, placed
@@ -94,8 +95,9 @@ def _facts(job: PullReview) -> dict[str, object]:
 
 
 def _give_up(job: PullReview, stuck: Stuck) -> None:
-    stuck.subject["link"] = {"url": job.pull.url, "text": f"#{job.pull.number}"}
-    ask_for_help(job, stuck)
+    if not isinstance(stuck, Obstructed):
+        stuck.subject["link"] = {"url": job.pull.url, "text": f"#{job.pull.number}"}
+    get_help(job, stuck)
 
 
 STEPS: dict[str, Callable[[PullReview], None]] = {
