@@ -98,6 +98,11 @@ def still_holds(run: Run, reason: str) -> bool:
     return reason in (predecessors.reason(to_land=False), predecessors.reason(to_land=True))
 
 
+def still_to_come(run: Run) -> list[str]:
+    """For the planner: the contracts of the predecessors whose work its checkout lacks."""
+    return [each.contract.as_text() for each in Predecessors.of(run).unmerged if str(each.pk) not in run.stands_on]
+
+
 def _named(run: Run) -> str:
     standing = {"stopped": "stopped", "stuck": "stuck", "parked": "parked", "taken": "taken over"}.get(run.status)
     return f"run {run.pk} (“{run.title}”{f', which is {standing}' if standing else ''})"

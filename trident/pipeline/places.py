@@ -31,7 +31,7 @@ def take_place(run: Run) -> None:
         return
     with transaction.atomic():
         project = Project.objects.select_for_update().get(pk=run.project_id)
-        if run.pk in _next_in_line(project, Q(pk=run.pk)):
+        if run.pk in _next_in_line(project, Q(pk=run.pk)) or _is_awaited(run):
             record(run, pull.but(state=State.OPENING))
             return
         cap = project.settings.max_pull_requests
@@ -45,6 +45,11 @@ def fill_places(project: Project) -> None:
     for job_id in _next_in_line(project, Q()):
         if Hold.objects.filter(job=job_id, kind=Hold.Kind.REMOTE).update(until=timezone.now()):
             wake(job_id)
+
+
+def _is_awaited(run: Run) -> bool:
+    """Its dependents cannot give up their places before it has landed, so it goes past the cap."""
+    return any((pull := pull_of(each)) and pull.has_place for each in run.all_dependents())
 
 
 def _next_in_line(project: Project, also: Q) -> list[int]:
