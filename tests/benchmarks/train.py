@@ -1,0 +1,31 @@
+"""Approved changes with a slow check, from the first approval until all have landed."""
+
+from tests.benchmarks.runs import _add_project, _await_merge, _origin
+from tests.benchmarks.timing import timed
+from tests.support.instance import Instance
+
+
+def train(folder):
+    for places, words, target in [(4, "max_parallel at its default of 4", "6 s"), (8, "max_parallel of 8", "")]:
+        yield (
+            f"Eight approved changes with a 2 s check, {words}",
+            f"{_landing(folder / str(places), places):.1f} s",
+            target,
+        )
+
+
+def _landing(folder, places):
+    with Instance(folder / "trident") as trident:
+        _add_project(trident, _origin(folder, 20))
+        settings = {"merge_gate": "human", "max_parallel": places, "checks": {"tests": "sleep 2"}}
+        trident.api.patch("/projects/timed", json={"settings": settings}).raise_for_status()
+        runs = [trident.submit("timed") for _ in range(8)]
+        cards = [run.asks("merge") for run in runs]
+
+        def land():
+            for card in cards:
+                trident.post(f"/decisions/{card['id']}", {"action": "approve"})
+            for run in runs:
+                _await_merge(run)
+
+        return timed(land)
