@@ -9,13 +9,14 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tests.benchmarks import diff, editor, github, library, queue, runs, server, warmth
+from tests.benchmarks import diff, editor, github, library, queue, runs, server, train, warmth
 
 BENCHMARKS = {
     "run": runs.small,
     "large": runs.large,
     "many": runs.many,
     "warmth": warmth.warmth,
+    "train": train.train,
     "server": server.server,
     "editor": editor.editor,
     "library": library.library,
