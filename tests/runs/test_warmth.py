@@ -79,3 +79,44 @@ def test_a_low_disk_starts_nothing_and_takes_back_all_but_unsaved_work_and_evide
         trident.env["TRIDENT_MIN_FREE_MB"] = "0"
         trident.start()
         waiting.merges()
+
+
+@pytest.mark.long
+def test_set_up_that_asks_git_for_its_files_meets_a_new_one(trident, repo):
+    repo.commit({"schemas/first.proto": ""})
+    listing = "git ls-files '*.proto'"
+    project = trident.project(repo, setup=f"{listing} > built", checks={"tests": f"{listing} | cmp built"}, **AUTO)
+    trident.submit(project).merges()
+    repo.commit({"schemas/second.proto": ""})
+    trident.submit(project).merges()
+
+
+@pytest.mark.long
+def test_set_up_that_fills_a_submodule_itself_is_run_each_time(trident, repo):
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.tip()},library")
+    repo.git("commit", "-m", "Add a submodule")
+    (repo.path / "library").mkdir()
+    repo.git("config", "-f", ".gitmodules", "submodule.library.path", "library")
+    repo.git("add", ".gitmodules")
+    repo.git("commit", "-m", "Name it")
+    forge = {"build": {"sh": "rm -f library/code; echo more >> work.txt"}}
+    project = trident.project(repo, forge, setup="touch library/code", checks={"tests": "test -f library/code"}, **AUTO)
+    for _ in range(2):
+        run = trident.submit(project)
+        run.merges()
+        assert run["round"] == 1
+
+
+@pytest.mark.long
+def test_nothing_that_git_overlooks_is_left_for_the_next_run(trident, repo):
+    repo.commit({"tmp/.keep": ""})
+    repo.git("update-index", "--add", "--cacheinfo", f"160000,{repo.tip()},unnamed")
+    repo.git("commit", "-m", "Add a repository by accident")
+    (repo.path / "unnamed").mkdir()
+    look = "echo left: $(ls -A tmp unnamed | grep -e .git -e pipe -e note)"
+    spoil = "git init -q tmp; mkfifo tmp/pipe; touch unnamed/note"
+    project = trident.project(repo, checks={"tests": f"{look}; {spoil}"}, **AUTO)
+    for _ in range(2):
+        run = trident.submit(project)
+        run.merges()
+        assert run.attempts("check")[0]["log"] == "left:"

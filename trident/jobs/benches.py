@@ -32,7 +32,7 @@ def _for_setup(job: Job, attempt: Attempt, bench: Bench, sandbox: Sandbox, order
     slot, given = attempt.checkout.slot, provisions_for(job, attempt, sandbox)
     # A person who retries may have mended something on the host, so everything is then installed afresh.
     retry = Decision.objects.filter(project=job.project_id, action=Action.RETRY).values_list("pk").last()
-    key = digest(order.command, given.env, given.files, job.is_unvetted, retry)
+    key = digest(order.command, given.env, given.files, job.is_unvetted, job.project.settings.unfetched, retry)
     is_warm = Warmth(slot).clear_and_restore(bench.commit, key, order.command)
     _furnish(job, slot, bench, sandbox)
     if is_warm:

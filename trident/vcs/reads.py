@@ -15,6 +15,9 @@ MANIFEST = re.compile(
     rb"|Gemfile|composer\.json|\.gitattributes)\Z"
 )
 
+# To read it, as `git ls-files` does, is to list every folder.
+INDEX = b".git/index"
+
 Stamps = dict[bytes, int]
 
 
@@ -35,7 +38,8 @@ class Reads:
             if before == after == b"040000":
                 continue
             folder, _, name = path.rpartition(b"/")
-            is_submodule, is_relisted = b"160000" in (before, after), before != after and self.paths.get(folder)
+            is_submodule = b"160000" in (before, after)
+            is_relisted = before != after and (self.paths.get(folder) or self.paths.get(INDEX))
             if self.paths.get(path) or is_relisted or is_submodule or name in named or MANIFEST.search(path):
                 return False
         return True
@@ -44,7 +48,7 @@ class Reads:
 def arm(slot: Slot) -> Stamps:
     """Call just before the command starts."""
     files = slot.git("ls-files", "-z").stdout.split(b"\0")[:-1]
-    paths = {b"", *files, *(path[:at] for path in files for at in _slashes(path))}
+    paths = {b"", INDEX, *files, *(path[:at] for path in files for at in _slashes(path))}
     return {path: _zeroed(slot.place(path)) for path in paths}
 
 

@@ -34,6 +34,8 @@ node_modules/
 
 # A new folder with more files than this is taken for dependencies or build output, and ignored whole.
 MAX_LISTED = 100
+# An index without these bytes has no submodule, which saves most repositories a call.
+GITLINK_IN_INDEX = int(GITLINK, 8).to_bytes(4)
 
 
 @dataclass(frozen=True)
@@ -80,9 +82,10 @@ class Slot:
                 open_up(self.tree, files=False)  # git neither tracks nor restores a folder's mode.
                 self.reset(commit)
                 self.git("clean", "-ffdxq")
-                for submodule in self.listing()[0] if (self.tree / ".gitmodules").exists() else []:
+                for submodule in self.gitlinks():
                     remove(self.place(submodule))
                     self.place(submodule).mkdir()
+                _remove_what_git_overlooks(self.tree)
                 return
             except (GitError, OSError):
                 self.index.unlink()  # Whatever the last room did to the tree, starting from nothing undoes it.
@@ -100,6 +103,10 @@ class Slot:
                     remove(inner.tree)
                     remove(inner.path)
         self.git("read-tree", "--reset", "-u", commit)
+
+    def gitlinks(self) -> list[bytes]:
+        """The paths of all submodules, filled or not."""
+        return self.listing()[0] if GITLINK_IN_INDEX in self.index.read_bytes() else []
 
     def fill_submodule(self, path: bytes, pin: str, objects: str) -> "Slot":
         """As a slot of its own, inside this one."""
@@ -200,3 +207,12 @@ class Slot:
     @property
     def _excludes(self) -> Path:
         return self.path / "excludes"
+
+
+def _remove_what_git_overlooks(folder: str | Path) -> None:
+    """`git clean` leaves sockets, pipes, and a .git in a folder that has tracked files."""
+    for entry in list(os.scandir(folder)):
+        if entry.name.lower() != ".git" and entry.is_dir(follow_symlinks=False):
+            _remove_what_git_overlooks(entry.path)
+        elif entry.name.lower() == ".git" or not (entry.is_symlink() or entry.is_file()):
+            remove(Path(entry.path))

@@ -91,8 +91,10 @@ class Warmth:
 
 
 def _untracked(slot: Slot, root: Path) -> list[str]:
-    if any(_untracked(inner, root) for _, inner in slot.submodules().values()):
-        raise OSError("Set-up has built inside a submodule, which is filled anew each time.")
+    filled = slot.submodules()
+    for path in slot.gitlinks():
+        if _untracked(filled[path][1], root) if path in filled else any(slot.place(path).iterdir()):
+            raise OSError("Set-up has built inside a submodule, which is filled anew each time.")
     listed = slot.git("ls-files", "-z", "--others", "--directory").stdout.split(b"\0")[:-1]
     return [str(slot.place(path).relative_to(root)) for path in listed]
 
