@@ -154,6 +154,13 @@ class Mirror:
                 _trees[commit] = tree
         return commit
 
+    def lacks_signature(self, head: str, *known: str) -> bool:
+        """Whether a commit up to `head`, and beyond the `known` ones, was made before the project had its key."""
+        if not self.committer.key:
+            return False
+        commits = self.run("rev-list", "--header", head, "--not", *filter(None, known)).stdout.split(b"\0")[:-1]
+        return not all(b"\ngpgsig" in commit for commit in commits)
+
     def keep(self, ref: str, commit: str) -> None:
         self.run("update-ref", ref, commit)
 
