@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from tests.support.instance import AUTO, Instance
+from tests.sandbox.conftest import web  # noqa: F401
+from tests.support.instance import AUTO, Instance, eventually
 from tests.support.repository import Repository
 
 FILE = ("-c", "protocol.file.allow=always")
@@ -95,6 +96,21 @@ def test_files_in_lfs_are_whole_in_the_room_and_pointers_in_the_commit(trident, 
     assert repo.show("config.psd").endswith(f"size {2 * len(ART)}")
     assert (repo.path / "config.psd").read_text() == ART * 2
     assert repo.git("diff", "--name-only", "HEAD~") == "config.psd"
+
+
+@pytest.mark.long
+def test_files_in_lfs_never_go_to_a_server_that_forge_names(trident, repo, stored, web):  # noqa: F811
+    server = web()
+    first = f"git config -f .lfsconfig lfs.url {server.url}"
+    forge = {"build": {"sh": first}, "fix": {"sh": "cat art/old.psd art/old.psd > new.psd"}}
+    run = trident.run(stored, forge, plan_gate="auto")
+    run.asks("merge")
+    repo.git("fetch", "origin", run["branch"])
+    theirs = repo.git("commit-tree", "FETCH_HEAD^{tree}", "-p", "FETCH_HEAD", "-m", "A person's commit")
+    repo.git("push", "--no-verify", "origin", f"{theirs}:{run['branch']}")
+    run.decide("merge", "request_changes", message="Add the picture.")
+    eventually(lambda: server.seen or "new.psd" in stored.git("ls-tree", "--name-only", run["branch"]))
+    assert not server.seen
 
 
 def test_a_renamed_default_branch_is_followed_in_mid_run(trident, origin):

@@ -45,20 +45,17 @@ class Parts:
                 filled = slot.fill_submodule(path, pins[path], objects)
                 inner.fill(filled, pins[path], submodule.pin, objects, beneath, depth + 1)
 
-    def send_large_files(self, commit: str) -> None:
-        """Before a push, since git's own hook for this never runs."""
+    def send_large_files(self, commit: str, trusted: str) -> None:
+        """Before a push, since git's own hook for this never runs. `trusted` says where they go."""
         store = self.mirror.path / "lfs" / "objects"
         if not (commit and store.exists()):
             return
-        unsent = (commit, "--not", "--glob=refs/fetched")
-        new = self.mirror.run("log", "-p", "--format=", "-G^oid sha256:", *unsent)
+        new = self.mirror.run("log", "-p", "--format=", "-G^oid sha256:", commit, "--not", "--glob=refs/fetched")
         named = set(re.findall(r"^\+oid sha256:([0-9a-f]{64})$", text(new.stdout), re.MULTILINE))
         ours = sorted(oid for oid in named if (store / oid[:2] / oid[2:4] / oid).exists())
         if not ours:
             return
-        # The newest commit that the remote already has says where its files go.
-        known = re.search(r"^-(\w+)", text(self.mirror.run("rev-list", "--boundary", *unsent).stdout), re.MULTILINE)
-        server = self._lfs_server(known[1] if known else commit)
+        server = self._lfs_server(trusted)
         for first in range(0, len(ours), BATCH):
             self.transfer(*server, "lfs", "push", "--object-id", "origin", *ours[first : first + BATCH])
 

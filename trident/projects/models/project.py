@@ -71,7 +71,7 @@ class Project(models.Model):
     @property
     def remote(self) -> Remote:
         if not self.remote_kind:
-            return PlainGit(self.source, self.mirror)
+            return PlainGit(self.source, self.mirror, trusted=self.tip)
         remote: Remote = import_string(settings.TRIDENT_REMOTES[self.remote_kind])(self)
         return remote
 
