@@ -39,6 +39,8 @@ class PlainGit:
     mirror: Mirror
     # More variables for git, asked for anew at each call, since a token expires.
     sign_in: Callable[[], Mapping[str, str]] = dict
+    # The target branch's last known commit.
+    trusted: str = ""
 
     @property
     def has_pull_requests(self) -> bool:
@@ -59,7 +61,7 @@ class PlainGit:
         return {branch: self._fetched(branch, tip, tags) for branch, tip in listed.items()}
 
     def move(self, branch: str, commit: str, *, expected: str) -> None:
-        self.parts.send_large_files(commit)
+        self.parts.send_large_files(commit, self.trusted)
         if expected and (folder := self._checked_out_in(branch)):
             self._fast_forward(folder, branch, commit, expected)
         else:
