@@ -5,6 +5,7 @@ from channels.security.websocket import AllowedHostsOriginValidator, WebsocketDe
 from channels.sessions import CookieMiddleware
 from django.urls import re_path
 
+from reviewqueue.batches.screen import BatchScreen
 from reviewqueue.live.consumer import QueueConsumer, ScreenConsumer
 from reviewqueue.runs.screen import RunScreen
 
@@ -20,6 +21,7 @@ ROUTES: dict[str, Any] = {
     rf"^live/runs/(?P<run>{NUMBER})/(?P<tab>{TAB})/(?P<attempt>{NUMBER})/(?P<commit>[0-9a-f]*)\Z": (
         ScreenConsumer.as_asgi(screen=_run)
     ),
+    rf"^live/batches/(?P<batch>{NUMBER})\Z": ScreenConsumer.as_asgi(screen=lambda batch: BatchScreen(int(batch))),
     "": WebsocketDenier.as_asgi(),
 }
 patterns: list[Any] = [re_path(pattern, consumer) for pattern, consumer in ROUTES.items()]

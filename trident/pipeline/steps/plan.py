@@ -1,12 +1,13 @@
-"""One read-only call, which vets the contract against the code and returns a plan, questions or a tighter contract."""
+"""One read-only call, which vets the contract against the code and returns a plan, questions, a tighter contract or a
+split."""
 
-from trident.agents.schemas import PlanResult
 from trident.jobs.models import Checkout
 from trident.jobs.orders import Bench, digest
 from trident.jobs.work import obtain
-from trident.pipeline import briefing
+from trident.pipeline import briefing, splitting
 from trident.pipeline.branches import catch_up
 from trident.pipeline.contract import Contract
+from trident.pipeline.dependencies import still_to_come
 from trident.pipeline.models import Plan, Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome
@@ -18,7 +19,7 @@ def plan(run: Run) -> Result:
     if not run.attempts.filter(key=key).exists():
         catch_up(run)
     planner = Crew.of(run.project.settings).planner
-    order = briefing.order(run, "plan", planner, PlanResult, key, lambda: briefing.common_facts(run))
+    order = briefing.order(run, "plan", planner, splitting.schema_for(run), key, lambda: _facts(run))
     [attempt] = obtain(run, Bench(Checkout.Lane.INSPECT, run.head, run.start, digest(run.pk, key)), [order])
     row = Plan(**run.evidence(attempt, run.head), body=attempt.result)
     if row.content.questions:
@@ -29,3 +30,8 @@ def plan(run: Run) -> Result:
             row.proposal = run.next_version(tighter, tighter.as_text(), attempt.name)
             return Result(Outcome.PLANNED, [row.proposal, row])
     return Result(Outcome.PLANNED, [row])
+
+
+def _facts(run: Run) -> dict[str, object]:
+    own = {"may_split": splitting.may_split(run), "setback": run.setback, "earlier": still_to_come(run)}
+    return briefing.common_facts(run) | own
