@@ -34,8 +34,8 @@ def show_plan(issue: Issue, thread: Thread, intake: IssueIntake, plan: Plan, *, 
     posted = issue.posted.last()
     if not posted or posted.plan_id != plan.pk or (undecided and posted.comment and not is_intact(posted, thread)):
         fits = len(_render(thread, "plan", facts | {"whole": True})) < MAX_LENGTH - FRAME
-        # An amendment can also change the repository's documents, which only its card shows.
-        whole = fits and not plan.body.get("amendment")
+        # An amendment can also change the repository's documents, and a split has contracts: only a card shows these.
+        whole = fits and not (plan.body.get("amendment") or plan.body.get("split"))
         posted = issue.posted.create(ordinal=posted.ordinal + 1 if posted else 1, plan=plan, whole=whole)
     if posted.comment:
         return
