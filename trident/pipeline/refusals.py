@@ -27,7 +27,7 @@ def refuse(run: Run) -> Result | None:
     if problems := [*leaks, *_markers(diff)]:
         refusal = "\n".join([*problems[:MAX_NAMED], *[SECRET_ADVICE] * bool(leaks)])
         return Result(Outcome.FAILED, fields={"conflicts": [], "refusal": refusal})
-    return _without_its_history(run) if _history_leaks(run) else None
+    return without_its_history(run) if _history_leaks(run) else None
 
 
 def _markers(diff: Diff) -> Iterator[str]:
@@ -70,7 +70,7 @@ def _history_leaks(run: Run) -> bool:
     return bool(host_paths().search(added) or secrets().in_text(added.replace("\0", "")))
 
 
-def _without_its_history(run: Run) -> Result:
+def without_its_history(run: Run) -> Result:
     """The same files as one commit. The old commits stay in the mirror, under their attempts' refs."""
     mirror = run.project.mirror
     parents = [run.pushed] if run.pushed else []
