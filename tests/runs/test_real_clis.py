@@ -78,7 +78,7 @@ def test_claude_builds_both_review_one_objects_and_the_fix_is_merged(trident, or
 def test_a_failure_of_the_model_never_becomes_a_verdict(trident, origin, kind, step, fault):
     with ModelServer(lambda talk: step) as server:
         run = trident.run(origin, reviewers=[add(trident, kind, server)], **AUTO)
-        assert run.asks("stuck")["subject"]["cause"] == "breakdown"
+        assert run.asks("stuck")["subject"]["cause"] == ("agent" if fault == "auth" else "breakdown")
 
     assert {(each["state"], each["fault"]) for each in run.attempts("review")} == {("broken", fault)}
     assert (run["round"], run.get("/receipt")["reviews"], origin.branches()) == (1, [], ["main"])

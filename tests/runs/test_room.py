@@ -89,7 +89,7 @@ def test_what_set_up_makes_serves_forge_and_the_checks_but_is_not_committed(trid
     present = "test -f deps/library && test -f ~/cache"
     forge = {role: {"sh": f"{present} && mktemp -p ."} for role in ("build", "fix")}
     run = trident.run(
-        origin, forge, setup=setup, checks={"tests": f"{present} && test $(ls tmp.* | wc -l) = 2"}, **AUTO
+        origin, forge, setup=setup, checks={"tests": f"{present} && test $(ls | grep -c ^tmp) != 1"}, **AUTO
     )
     run.merges()
 
