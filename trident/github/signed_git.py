@@ -27,7 +27,7 @@ class SignedGit(PlainGit):
 
     def __init__(self, project: Project) -> None:
         self.client = Client(project.github)
-        super().__init__(project.source, project.mirror, self._environment)
+        super().__init__(project.source, project.mirror, self._environment, project.tip)
 
     @property
     def parts(self) -> Parts:
