@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from tests.benchmarks import diff, editor, github, library, queue, runs, server, train, warmth
+from tests.benchmarks import batch, diff, editor, github, library, queue, runs, server, train, warmth
 
 BENCHMARKS = {
     "run": runs.small,
@@ -17,6 +17,7 @@ BENCHMARKS = {
     "many": runs.many,
     "warmth": warmth.warmth,
     "train": train.train,
+    "batch": batch.batch,
     "server": server.server,
     "editor": editor.editor,
     "library": library.library,
