@@ -1,5 +1,6 @@
 """The parts of a monorepo, each with its own paths, commands and house rules."""
 
+import re
 from collections.abc import Collection, Iterable
 from graphlib import CycleError, TopologicalSorter
 from typing import Annotated, Protocol
@@ -87,6 +88,13 @@ def combined(root: Root, components: dict[str, Component], names: list[str]) -> 
         or _first(components[name].test_one for name in names),
         "house_rules": "\n\n".join(filter(None, [rules_text(root.house_rules), *rules])),
     }
+
+
+def own_test_one(components: dict[str, Component], test: str) -> str | None:
+    """That of the component which holds the file that the test's name begins with."""
+    path = re.split(r"[:#]", test.removeprefix("./"))[0]
+    holders = (each for each in components.values() if GitIgnoreSpec.from_lines(each.paths).match_file(path))
+    return _first(each.test_one for each in holders)
 
 
 def rules_text(rules: str | list[str]) -> str:
