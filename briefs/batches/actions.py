@@ -16,8 +16,9 @@ from trident.budgets.actions import open_budget
 from trident.errors import Conflict
 from trident.jobs.actions import resume, stop
 from trident.jobs.models import Job
+from trident.jobs.obstacles import clear
 from trident.jobs.state import announce
-from trident.pipeline.batches import hold
+from trident.pipeline.batches import hold, pause_key
 from trident.pipeline.chains import in_order, rank
 from trident.pipeline.contract import MAX_TITLE
 from trident.pipeline.dependencies import depend
@@ -72,6 +73,7 @@ def stop_batch(actor: User, batch: Batch) -> None:
     for job in _jobs_of(batch, Job.State.ACTIVE):
         if not job.committing:
             stop(actor, job)
+    clear(pause_key(batch))
 
 
 @transaction.atomic

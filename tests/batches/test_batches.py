@@ -133,3 +133,14 @@ def test_the_longest_chain_goes_first_and_projects_share_the_host(tmp_path, orig
         trident.signal("c")
         other.waits_for("other")
         assert sum(not Run(trident, each["id"]).attempts() for each in batch.get()["runs"]) == 2
+
+
+@pytest.mark.long
+def test_a_budget_that_history_says_is_too_small_is_asked_about_first(trident, origin):
+    forge = {"build": {"sh": "echo $$ >> work.txt", "usage": {"input_tokens": 5000, "output_tokens": 0}}}
+    earlier = trident.run(origin, forge, **AUTO)
+    earlier.merges()
+    batch = Batch(trident, earlier.project, {"a": "", "b": ""}, budget={"tokens": 6000})
+    assert (batch.asks()["subject"]["cause"], batch["a"].attempts()) == ("shortfall", [])
+    batch.decide(batch.asks(), "retry")
+    batch.until(lambda: batch["a"].attempts())

@@ -12,7 +12,7 @@ from trident.pipeline.table import Step
 
 # So many runs stuck in a row pause the batch.
 PATIENCE = 3
-# A pause lets work that is built go on to its review and its merge.
+# A pause lets work that has begun go on to its review and its merge.
 PAUSED_STEPS = (Step.PLAN, Step.BUILD, Step.FIX)
 
 
@@ -29,7 +29,8 @@ def admit(run: Run) -> None:
                     hold(run, batch)
         if held:
             raise NotYet
-    _pause_if_failing(batch)
+    if not run.attempts.filter(turn=run.turn).exists():
+        _pause_if_failing(batch)
 
 
 def hold(run: Run, batch: Batch) -> None:
