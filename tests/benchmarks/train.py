@@ -1,6 +1,6 @@
 """Approved changes with a slow check, from the first approval until all have landed."""
 
-from tests.benchmarks.runs import _add_project, _await_merge, _origin
+from tests.benchmarks.runs import add_project, await_merge, origin_of
 from tests.benchmarks.timing import timed
 from tests.support.instance import Instance
 
@@ -16,7 +16,7 @@ def train(folder):
 
 def _landing(folder, places):
     with Instance(folder / "trident") as trident:
-        _add_project(trident, _origin(folder, 20))
+        add_project(trident, origin_of(folder, 20))
         settings = {"merge_gate": "human", "max_parallel": places, "checks": {"tests": "sleep 2"}}
         trident.api.patch("/projects/timed", json={"settings": settings}).raise_for_status()
         runs = [trident.submit("timed") for _ in range(8)]
@@ -26,6 +26,6 @@ def _landing(folder, places):
             for card in cards:
                 trident.post(f"/decisions/{card['id']}", {"action": "approve"})
             for run in runs:
-                _await_merge(run)
+                await_merge(run)
 
         return timed(land)

@@ -114,6 +114,7 @@ def test_a_child_is_planned_early_and_a_stopped_parent_holds_only_its_dependents
     for run in (b, c):
         waits(run, f"Waiting for run {a.id} (“Record the work of a here”, which is stopped) to pass review.")
         assert run.attempts("build") == []
+        assert "Record the work of a here" in run.attempts("plan")[0]["input"]
     a.resume()
     a.decide("plan")
     assert [run.merges() for run in (d, a, b, c)] == landed(origin, 4)
