@@ -48,7 +48,7 @@ def land(run: Run) -> Result:
     if pull and (result := _await_remote(run, pull, target)):
         return result
 
-    if not run.candidate or run.candidate_on != target:
+    if not run.candidate or run.candidate_on != target or mirror.lacks_signature(run.candidate, target):
         if merge := train.board(run, target, looked):
             return restack(run, target, merge)  # Without a conflict, the check step finds that nothing is left.
         if run.candidate_on != target:

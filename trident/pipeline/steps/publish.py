@@ -8,6 +8,7 @@ from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import is_in_stack, may_push, offer_of, record
 from trident.pipeline.places import take_place
+from trident.pipeline.refusals import without_its_history
 from trident.pipeline.table import Outcome
 from trident.remotes.pulls import State
 
@@ -18,6 +19,8 @@ def publish(run: Run) -> Result:
         return take_in(run, target, theirs)
     if restacked := stack.refreshed(run):
         return restacked
+    if run.project.mirror.lacks_signature(run.head, run.start, theirs):
+        return without_its_history(run)
     if not may_push(run):
         return Result(Outcome.PUBLISHED, fields={"pushed": theirs})
     put_forward(run, theirs)
