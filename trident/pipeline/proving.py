@@ -14,6 +14,7 @@ from trident.pipeline.models import ProofResult, Run
 from trident.pipeline.proofs import untested
 from trident.pipeline.standing import same_heads
 from trident.pipeline.table import Step
+from trident.projects.components import own_test_one
 from trident.proofs import command
 from trident.proofs.trees import Trees, trees_for
 from trident.proofs.verdict import Seen, Side, judge, one_test_each
@@ -86,7 +87,7 @@ class Proving:
                 f"proof:{mark}:{digest(test)}",
                 Attempt.PROOF,
                 f"{test[:170]} {label}",
-                command.script(commands.test_one or ""),
+                command.script(own_test_one(commands.components or {}, test) or commands.test_one or ""),
                 env={command.VARIABLE: test},
             )
             for test in self._tests
