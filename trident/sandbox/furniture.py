@@ -104,7 +104,7 @@ class Furniture:
         java += [*self.authorities.java_options(kit), room.env.get("JAVA_TOOL_OPTIONS", "")]
         variables = {
             # The cache and the tree may be different mounts.
-            **{"TERM": "dumb", "UV_LINK_MODE": "copy"},
+            "UV_LINK_MODE": "copy",
             **own,
             **proxy,
             **{name.lower(): value for name, value in proxy.items()},
