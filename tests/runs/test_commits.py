@@ -66,6 +66,28 @@ def test_every_commit_is_signed_and_none_goes_out_unsigned(trident, origin, key)
     assert last(origin, "%G? %cn %ce") == "G Bot bot@example.com"
 
 
+@pytest.mark.long
+def test_work_from_before_there_was_a_key_goes_out_signed(trident, origin, key):
+    reviewer = {"review": {"wait": "keyed"}}
+    run = trident.submit(trident.project(origin, {}, reviewer, committer="Bot <bot@example.com>", plan_gate="auto"))
+    run.waits_for("keyed")
+    run.configure(signing_key=str(key))
+    trident.signal("keyed")
+    run.asks("merge")
+    assert set(origin.git("log", "--format=%G?", f"main..{run['branch']}").split()) == {"G"}
+
+
+@pytest.mark.long
+def test_a_merge_that_is_retried_after_a_key_was_set_is_signed(trident, repo, key):
+    (repo.path / "work.txt").write_text("in the way")
+    run = trident.run(repo, committer="Bot <bot@example.com>", **AUTO)
+    run.asks("stuck")
+    (repo.path / "work.txt").unlink()
+    run.configure(signing_key=str(key))
+    run.decide("stuck", "retry")
+    assert "gpgsig" in repo.git("cat-file", "commit", run.merges())
+
+
 def test_the_formatter_finishes_the_commit_and_leaves_other_files_alone(trident, repo, origin):
     forge = {"build": {"sh": "echo loud > work.txt; echo loud > '-$(x) *.txt'"}}
     formatter = r"sed -i 's/.*/\U&/' {files} README.md; touch cache.tmp; exit 1"

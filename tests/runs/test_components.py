@@ -65,3 +65,17 @@ def test_components_that_cannot_be_ordered_are_refused_by_name(trident, repo, ne
     components = {"a": {"paths": ["a/"], "depends_on": ["b"]}, "b": {"paths": ["b/"], "depends_on": [needs]}}
     body = {"name": "circle", "source": str(repo.path), "settings": {"components": components}}
     assert problem in trident.post("/projects", body, 422)["detail"]
+
+
+@pytest.mark.long
+def test_a_proof_is_run_by_the_component_that_holds_its_test(trident, repo):
+    repo.commit({"api/code.txt": "old\n", "web/code.txt": "old\n"})
+    components = {
+        "api": {"paths": ["api/"], "test_one": "false {test}"},
+        "web": {"paths": ["web/"], "test_one": "bash {test}"},
+    }
+    build = "echo new | tee */code.txt; mkdir web/tests; echo 'grep new web/code.txt' > web/tests/new.sh"
+    forge = {"build": {"sh": build, "result": {"proofs": [{"fix": "F1", "test": "web/tests/new.sh"}]}}}
+    run = trident.run(repo, forge, components=components, plan_gate="auto")
+    run.asks("merge")
+    assert (run["round"], run.get("/receipt")["fixes"][0]["proof"]) == (1, "proven")
