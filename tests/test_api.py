@@ -90,7 +90,7 @@ def test_a_trident_toml_that_breaks_later_stops_the_run_until_it_is_mended(tride
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ({"kind": "gemini"}, "no kind of agent"),
+        ({"kind": "oracle"}, "no kind of agent"),
         ({"command": []}, "needs a command"),
         ({"command": ["no-such-program"]}, "was not found"),
         ({"command": ["./agent.sh"]}, "full path"),

@@ -95,7 +95,7 @@ def test_what_set_up_makes_serves_forge_and_the_checks_but_is_not_committed(trid
 
     assert [name for name in origin.files() if not name.startswith("tmp.")] == ["README.md"]
     assert origin.show("README.md") == "A project."
-    assert len(run.attempts("setup")) == 3
+    assert len(run.attempts("setup")) == 4  # Forge once, each round's checks, and the target once.
 
 
 def test_set_up_that_fails_on_the_target_asks_a_person_and_on_the_change_goes_to_forge(trident, origin):
