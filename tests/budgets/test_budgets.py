@@ -93,3 +93,12 @@ def test_a_retry_cannot_pass_a_spent_budget_and_only_an_admin_raises_a_projects(
     trident.post(f"/decisions/{card['id']}/budget", {"tokens": 99})
     run.merges()
     assert trident.api.get(f"/projects/{run.project}").json()["settings"]["budgets"]["project"]["tokens"] == 99
+
+
+@long
+def test_a_limit_in_dollars_caps_no_tokens_of_a_call_that_has_a_price(trident, origin):
+    run = trident.run(origin, {"plan": costs(0.1, tokens=300_000, wait="cheap")}, budgets={"run": {"usd": 1}})
+    eventually(lambda: run.get("/budgets")["items"][0]["reserved"]["tokens"] > 300_000, run.__repr__)
+    trident.signal("cheap")
+    run.asks("plan")
+    assert [each["state"] for each in run.attempts()] == ["done"]

@@ -93,7 +93,8 @@ def of_project(project: Project) -> list[Purse]:
     purses, attempts, places = [], Q(job__project=project.pk), _places(project)
     if limits := project.settings.budgets.day.amounts:
         midnight = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
-        key, today = f"{DAY}:{project.pk}:{midnight.date()}", attempts & Q(created__gte=midnight)
+        # A call that runs through midnight may draw on the new day, so it belongs to the day on which it ends.
+        key, today = f"{DAY}:{project.pk}:{midnight.date()}", attempts & (Q(ended__gte=midnight) | Q(ended=None))
         purses.append(Purse(DAY, key, f"Today's budget of {project.name}", _raised(key, limits), today, places))
     if limits := project.settings.budgets.project.amounts:
         key = f"{PROJECT}:{project.pk}"

@@ -65,7 +65,9 @@ def keep_within(attempt: Attempt) -> None:
         _take_turns(attempt.job)
         drawn_on, allowance = purses.of_job(attempt.job), dict(attempt.allowance)
         for unit in over:
-            free = [purse.left[unit] - purse.reserved[unit] for purse in drawn_on if unit in purse.left]
+            # The tokens that a limit in dollars stands for bind only a call that has no price.
+            binding = [purse for purse in drawn_on if unit in (purse.limits if usage.cost_usd else purse.left)]
+            free = [purse.left[unit] - purse.reserved[unit] for purse in binding]
             allowance[unit] += max(min([*free, 2 * used[unit] - allowance[unit]]), 0)
         Attempt.objects.filter(pk=attempt.pk).update(allowance=allowance)
     if any(used[unit] > allowance[unit] for unit in over):
