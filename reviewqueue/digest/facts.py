@@ -41,7 +41,8 @@ class Digest:
 
     @cached_property
     def decisions(self) -> list[Waiting]:
-        behind = dict(Hold.objects.filter(kind=Hold.Kind.OBSTACLE).values_list("behind").annotate(Count("pk")))
+        holds = Hold.objects.filter(kind=Hold.Kind.OBSTACLE, job__project__in=self._projects)
+        behind = dict(holds.values_list("behind").annotate(Count("pk")))
         in_queue = Decision.objects.visible_to(self.person).in_queue().select_related("job", "project")
         return [Waiting(decision, behind.get(decision.job_id, 0)) for decision in in_queue]
 

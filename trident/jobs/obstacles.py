@@ -9,6 +9,7 @@ from trident.accounts.models import User
 from trident.jobs.models import Decision, Hold, Job, Obstacle, OfProjects
 from trident.jobs.state import announce, change
 from trident.jobs.waiting import Stuck, ask, ask_for_help, set_hold, start_afresh, withdraw
+from trident.projects.models import Role
 
 
 class Obstructed(Stuck):
@@ -67,10 +68,12 @@ def _raise(job: Job, stuck: Obstructed) -> Obstacle:
 
 
 def _remove(obstacle: Obstacle, decision: Decision | None = None) -> None:
+    writer = User.objects.filter(username=decision.decided_by).first() if decision and decision.message else None
     with change(obstacle, "cleared", state=Job.State.FINISHED):
         withdraw(obstacle)
         for job in _held_by(obstacle).select_for_update(of=["self"]):
             with change(job, "released", faults=0):
                 start_afresh(job)
-                if decision and decision.message:
+                # A message steers agents, and one obstacle may hold the jobs of many projects.
+                if decision and writer and job.project.permits(writer, Role.MAINTAINER):
                     job.messages.create(text=decision.message, written_by=decision.decided_by)
