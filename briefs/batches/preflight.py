@@ -39,7 +39,10 @@ def _ready(batch: Batch) -> None:
     if disk.is_low():
         summary = f"Under {settings.TRIDENT_MIN_FREE_MB} MB of the disk is free. Make room, then retry."
         raise Stuck("disk", summary, link=link)
-    if short := shortfall(batch.project, batch.budget, batch.runs.filter(state=Job.State.ACTIVE).count()):
+    # The figures move while other work spends, and a retry holds whatever they have become.
+    warned = batch.decisions.filter(state=Decision.State.SETTLED, subject__cause="shortfall").exists()
+    runs = batch.runs.filter(state=Job.State.ACTIVE).count()
+    if not warned and (short := shortfall(batch.project, batch.budget, runs)):
         summary = f"{short} A retry starts the batch all the same, and it asks again when the budget is spent."
         ask(batch, Decision.Kind.STUCK, {"cause": "shortfall", "summary": summary, "detail": "", "link": link})
     _go(batch, LOOK)

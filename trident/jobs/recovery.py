@@ -34,7 +34,8 @@ def _back_off(job: Job, broken: Broken, delays: Sequence[float] | None = None) -
 
 def _outlast(job: Job, broken: Broken) -> None:
     """A person is waiting for any other job, and would rather hear."""
-    _back_off(job, broken, settings.TRIDENT_OUTAGE_DELAYS if job.kind == Job.RUN and broken[-1].agent_kind else None)
+    patient = job.kind in (Job.RUN, Job.BATCH) and broken[-1].agent_kind
+    _back_off(job, broken, settings.TRIDENT_OUTAGE_DELAYS if patient else None)
 
 
 def _await_reset(job: Job, broken: Broken) -> None:

@@ -6,7 +6,7 @@ from django.urls import reverse
 from trident.jobs.models import Decision, Event, Hold, Job, Obstacle
 from trident.jobs.obstacles import Obstructed
 from trident.jobs.state import change
-from trident.jobs.waiting import NotYet, Stuck, set_hold
+from trident.jobs.waiting import NotYet, Stuck, set_hold, start_afresh
 from trident.pipeline.models import Batch, Run
 from trident.pipeline.table import Step
 
@@ -21,10 +21,14 @@ def admit(run: Run) -> None:
     if run.batch_id is None or run.step not in PAUSED_STEPS:
         return
     batch = Batch.objects.get(pk=run.batch_id)
-    if batch.state == Job.State.ACTIVE:
+    if batch.state != Job.State.FINISHED:
         with transaction.atomic():
             # Under the lock, so that the preflight cannot end between the look and the hold.
-            if held := Job.objects.select_for_update().filter(pk=batch.pk, state=Job.State.ACTIVE).exists():
+            preflight = Job.objects.select_for_update().get(pk=batch.pk)
+            if preflight.state == Job.State.STOPPED:  # A run that is resumed alone needs it too.
+                with change(preflight, "resumed", state=Job.State.ACTIVE, faults=0):
+                    start_afresh(preflight)
+            if held := preflight.state == Job.State.ACTIVE:
                 with change(run, "held", {"reason": "preflight"}):
                     hold(run, batch)
         if held:

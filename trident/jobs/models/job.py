@@ -30,7 +30,7 @@ class Job(models.Model):
         STOPPED = "stopped"
         FINISHED = "finished"
 
-    RUN, OBSTACLE = "run", "obstacle"
+    RUN, BATCH, OBSTACLE = "run", "batch", "obstacle"
 
     project = models.ForeignKey(Project, models.PROTECT, related_name="jobs")
     kind = models.CharField(max_length=40)

@@ -14,7 +14,7 @@ class Batch(Job):
     """The job itself is the preflight. It finishes when it lets its runs go, and how the batch stands is read from
     them."""
 
-    KIND = "batch"
+    KIND = Job.BATCH
 
     # Without a name of its own on Job, which would clash with `Run.batch`.
     job_ptr = models.OneToOneField(Job, models.CASCADE, parent_link=True, primary_key=True, related_name="+")
