@@ -64,3 +64,21 @@ def test_a_resumed_parent_does_not_wait_for_the_place_that_its_child_holds(conne
 
     parent.decide("merge")
     assert [parent.merges(), child.merges()] == landed(stage.repo.git, 2)
+
+
+def test_a_child_asks_before_it_lands_without_a_parent_that_was_merged_elsewhere(connect, repo):
+    stage = Stage(connect(forge(own_files("ab")), plan_gate="auto", ci_grace=0), repo)
+    parent = submit(stage.trident, stage.project, "a")
+    child = submit(stage.trident, stage.project, "b", parent)
+    child.asks("merge")
+    before = stage.repo.git.tip("main")
+    stage.push("release", {"VERSION": "1"}, start="main")
+    stage.edit(pull := stage.pull_of(parent), base="release")
+    stage.merge_by_hand(pull)
+    rests_on(child, before)
+    child.decide("merge")
+
+    assert "was merged into release" in child.asks("stuck")["subject"]["summary"]
+    assert stage.repo.git.tip("main") == before
+    child.decide("stuck", "retry")
+    assert child.merges() == stage.repo.git.tip("main")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.pages.browsing import in_django
 from tests.support.instance import BRIEF, eventually
 from tests.train.changes import changed, forge, landed, own_files, rests_on, submit, waits
 
@@ -183,3 +184,49 @@ def test_the_queue_puts_first_the_decision_that_most_work_waits_for(trident, ori
 
     queue = [each["run"] for each in trident.api.get("/decisions").json()["items"]]
     assert queue.index(first.id) < queue.index(alone.id)
+
+
+@long
+def test_a_run_stacked_on_an_outsiders_is_not_pushed_even_when_it_is_approved_itself(trident, origin):
+    project = trident.project(origin, forge(own_files("ab")))
+    parent = submit(trident, project, "a")
+    parent.asks("plan")
+    in_django(trident, f"from trident.jobs.models import Job; Job.objects.filter(pk={parent.id}).update(outsider=True)")
+    child = submit(trident, project, "b", parent)
+    for run in (parent, child):
+        run.decide("plan")
+    child.decide("merge")
+    waits(child, "to land")
+    assert origin.branches() == ["main"]
+
+    parent.decide("merge")
+    assert child.merges() == origin.tip()
+
+
+@long
+def test_what_was_taken_out_of_the_parent_is_not_pushed_in_the_childs_history(trident, origin):
+    build = own_files("b") | {"a": f"echo {trident.home}/mine > a.txt"}
+    parent, child = stacked(trident, origin, build, own_files("a"))
+    assert origin.branches() == ["main"]
+    parent.decide("merge", "request_changes", "Name no private folder")
+    rests_on(child, parent.asks("merge")["subject"]["head"])
+
+    assert len(origin.branches()) == 3
+    assert "/mine" not in origin.git("log", "--all", "--patch")
+
+
+@long
+def test_an_approved_run_follows_its_reworked_parent_so_that_its_own_child_can_be_built(trident, origin):
+    project = trident.project(origin, forge(own_files("abc"), {"a": "echo more >> a.txt"}), plan_gate="auto")
+    a = submit(trident, project, "a")
+    b = submit(trident, project, "b", a)
+    b.decide("merge")
+    waits(b, "to land")
+    a.decide("merge", "request_changes", "More")
+    a.asks("merge")
+
+    c = submit(trident, project, "c", b)
+    for run in (c, a):
+        run.decide("merge")
+    assert [run.merges() for run in (a, b, c)] == landed(origin, 3)
+    assert len(b.attempts("review")) == 2

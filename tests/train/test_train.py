@@ -124,3 +124,29 @@ def test_a_train_goes_on_after_a_crash(own_trident, repo):
 
     assert [run.merges() for run in runs] == landed(repo, 3)
     assert all(run["merge_commit"] in passed(run) for run in runs)
+
+
+@long
+def test_a_path_that_has_become_protected_is_shown_to_a_person_before_it_lands(trident, repo):
+    [run], cards = at_their_cards(trident, repo, own_files("a"))
+    repo.commit({"trident.toml": 'protected_paths = ["a.txt"]\n'})
+    run.configure(merge_gate="auto")
+    approve(trident, cards)
+
+    assert [flag["kind"] for flag in run.asks("merge")["subject"]["flags"]] == ["protected"]
+    assert "a.txt" not in repo.files()
+    run.decide("merge")
+    assert run.merges() == repo.tip()
+
+
+@long
+def test_a_candidate_gets_the_services_that_the_targets_new_checks_need(trident, repo):
+    repo.commit({"trident.toml": '[checks]\ntests = "true"\n'})
+    run = trident.run(repo, plan_gate="auto", checks=None)
+    run.asks("merge")
+    service = '[services.store]\ncommand = "sleep 600"\nready = "true"\nenv = { STORE = "up" }\n'
+    repo.commit({"trident.toml": f'[checks]\ntests = "printenv STORE"\n{service}'})
+    run.decide("merge")
+
+    assert run.merges() == repo.tip()
+    assert [each["command"] for each in run.get("/receipt")["checks"]] == ["printenv STORE"]

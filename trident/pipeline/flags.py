@@ -7,13 +7,14 @@ from trident.pipeline.models import Run
 from trident.pipeline.proofs import concerns, proven_tests
 from trident.pipeline.publishing import host_paths, secrets
 from trident.pipeline.review_flags import review_flags
+from trident.projects.settings import Policy
 from trident.risks.diff import Diff, diff_between
-from trident.risks.files import CI, matching
+from trident.risks.files import CI, matching, protected
 from trident.risks.flag import Flag, flag, place
 from trident.risks.request import Request
 from trident.risks.rules import flags_in
 
-NO_CHECKS = "no_checks"
+NO_CHECKS, PROTECTED = "no_checks", "protected"
 NOT_PUSHED = "so the branch is not pushed before a person approves it."
 
 
@@ -24,6 +25,18 @@ def flags_of(run: Run) -> list[Flag]:
 
 def holds_the_push(run: Run) -> bool:
     return bool(_unfit_to_push(diff_between(run.project.mirror, run.start, run.head)))
+
+
+def lands_on_protected(run: Run, rules: Policy) -> bool:
+    """Whether its candidate changes a path that is protected now. `rules` are the target branch's."""
+    patterns = _protected_by(run, rules)
+    return bool(patterns) and any(
+        protected(diff_between(run.project.mirror, run.candidate_on, run.candidate), patterns)
+    )
+
+
+def _protected_by(run: Run, rules: Policy) -> list[str]:
+    return [*(run.project.settings.protected_paths or []), *(rules.protected_paths or [])]
 
 
 def _unfit_to_push(diff: Diff) -> list[Flag]:
@@ -45,7 +58,7 @@ def _request(run: Run) -> Request:
         contract=run.contract.as_text(),
         planned=[path for step in plan.content.steps for path in step.files] if plan else [],
         commands=list(filter(None, [policy.setup, *(policy.checks or {}).values(), policy.test_one])),
-        protected=[*(policy.protected_paths or []), *(run.policy_body.get("protected_paths") or [])],
+        protected=_protected_by(run, run.rules_at(run.policy)),
         proven_tests=partial(proven_tests, run),
         read_before=partial(run.project.mirror.read, run.start),
     )

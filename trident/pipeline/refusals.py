@@ -62,7 +62,8 @@ def _leaks(mirror: Mirror, start: str, diff: Diff) -> Iterator[str]:
 
 def _history_leaks(run: Run) -> bool:
     """The branch is pushed with its history, so what an earlier commit added counts although it has gone."""
-    if run.round == 1 and run.attempts.exclude(snapshot="").count() < 2:
+    # A dependent's history also holds each version of its predecessors' work that it has stood on.
+    if run.round == 1 and run.attempts.exclude(snapshot="").count() < 2 and not run.after.exists():
         return False
     earlier = [f"{run.head}^@", "--not", *filter(None, [run.start, run.pushed])]
     log = run.project.mirror.run("log", "--format=", "--patch", "--cc", "--text", "--unified=0", *earlier).stdout

@@ -4,6 +4,7 @@ from typing import Any
 
 from trident.jobs.models import Decision
 from trident.jobs.state import change
+from trident.jobs.waiting import ask
 from trident.pipeline.branches import Footing, catch_up, look, restack
 from trident.pipeline.dependencies import REVIEWED, Predecessors, await_predecessors
 from trident.pipeline.models import Run
@@ -53,8 +54,28 @@ def refreshed(run: Run, predecessors: Predecessors | None = None) -> Result | No
 
 
 def once_landed(run: Run) -> Result | None:
-    """Waits until every predecessor has landed. Then the move that puts the run on the target, if it is not there."""
-    return refreshed(run, await_predecessors(run, to_land=True))
+    """The move that restacks the run, whenever there is one. Otherwise it waits until every predecessor has landed."""
+    if run.stands_on and (restacked := refreshed(run)):
+        return restacked
+    predecessors = await_predecessors(run, to_land=True)
+    if restacked := refreshed(run, predecessors):
+        return restacked
+    _ask_if_merged_elsewhere(run, predecessors)
+    return None
+
+
+def _ask_if_merged_elsewhere(run: Run, predecessors: Predecessors) -> None:
+    """A person can merge a pull request into any branch, and the target then lacks that work."""
+    base = run.project.base
+    within = {base, *(each.branch for each in predecessors.runs)}
+    for each in predecessors.runs:
+        if (branch := each.pull.get("target") or base) not in within:
+            if not run.project.mirror.contains(look(run)[0], each.merge_commit):
+                summary = (
+                    f"This comes after run {each.pk}, which was merged into {branch}, so {base} may lack its work. "
+                    f"A retry lands this on {base} as that is then, if the checks pass."
+                )
+                ask(run, Decision.Kind.STUCK, {"cause": "predecessor", "summary": summary, "detail": ""})
 
 
 def standing_card(run: Run) -> Decision | None:

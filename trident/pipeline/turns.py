@@ -23,10 +23,15 @@ def wake_followers(run: Run) -> None:
     if run.stands_on and _let_restack(run):
         wake(run.pk)
     for dependent in run.all_dependents():
-        if dependent.holds.filter(kind=Hold.Kind.DEPENDENCY).exists():
-            wake(dependent.pk)
-        else:
+        held = dependent.holds.filter(kind=Hold.Kind.DEPENDENCY)
+        if not held.exists():
             _let_restack(dependent)
+            continue
+        # An approved run is restacked too, or its own dependents would have nothing to build on.
+        if dependent.step == Step.LAND and stack.is_out_of_date(dependent, Predecessors.of(dependent)):
+            with suppress(Stale), change(dependent, "released"):
+                held.delete()
+        wake(dependent.pk)
 
 
 def _let_restack(run: Run) -> bool:

@@ -114,7 +114,13 @@ class Run(Job):
 
     @property
     def commands(self) -> Policy:
-        return Policy.model_validate(self.policy_body).under(self.project.settings)
+        return self.rules_at(self.policy).under(self.project.settings)
+
+    def rules_at(self, commit: str) -> Policy:
+        """The trident.toml of a commit of the target branch."""
+        if commit == self.policy:
+            return Policy.model_validate(self.policy_body)
+        return Policy.at(self.project.mirror, commit)
 
     @property
     def commands_for_change(self) -> Policy:
@@ -123,7 +129,9 @@ class Run(Job):
 
     @property
     def services(self) -> dict[str, Service]:
-        return self.commands.services or {}
+        """A candidate is checked by the target's present commands, which need its present services."""
+        commit = self.project.tip if self.step == Step.LAND else self.policy
+        return self.rules_at(commit).under(self.project.settings).services or {}
 
     @property
     def binding(self) -> dict[str, object]:

@@ -12,7 +12,7 @@ from trident.pipeline import stack, train
 from trident.pipeline.branches import look, restack, take_in
 from trident.pipeline.checks import SECOND_TRY, Checks, run_checks
 from trident.pipeline.ci import await_ci, await_queue
-from trident.pipeline.flags import NO_CHECKS
+from trident.pipeline.flags import NO_CHECKS, PROTECTED, lands_on_protected
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.offers import offer_of, pull_of, record
@@ -21,7 +21,6 @@ from trident.pipeline.steps.publish import put_forward
 from trident.pipeline.steps.verify import landed, merged_there
 from trident.pipeline.table import Outcome
 from trident.projects.actions import note_tip
-from trident.projects.settings import Policy
 from trident.remotes.pulls import Pull, State
 from trident.remotes.remote import Moved, Refused
 from trident.vcs.mirror import Merge
@@ -54,16 +53,19 @@ def land(run: Run) -> Result:
         if run.candidate_on != target:
             return land(run)
 
-    policy = _policy_at(run, target)
-    if not policy.checks and not any(flag["kind"] == NO_CHECKS for flag in approval.subject["flags"]):
+    rules, shown = run.rules_at(target), {flag["kind"] for flag in approval.subject["flags"]}
+    policy = rules.under(run.project.settings)
+    if not policy.checks and NO_CHECKS not in shown:
         # The checks have gone since the approval, which did not show that.
+        return _on_target(run, target)
+    if PROTECTED not in shown and lands_on_protected(run, rules):
         return _on_target(run, target)
     checked = run_checks(run, run.candidate, target, policy)
     if checked.outcome == Outcome.FAILED:
         return Result(Outcome.FAILED, checked.rows, _on_target(run, target).fields)
     if checked.outcome != Outcome.PASSED:
         return Result(checked.outcome)
-    if checked.needed_a_second_try and not any(flag["kind"] == SECOND_TRY for flag in approval.subject["flags"]):
+    if checked.needed_a_second_try and SECOND_TRY not in shown:
         # That is a risk flag, which the approval did not show.
         return Result(Outcome.MOVED, checked.rows, _on_target(run, target).fields)
 
@@ -79,7 +81,8 @@ def land(run: Run) -> Result:
 def _follow(run: Run, ahead: Run) -> NoReturn:
     """The checks run now, and are judged at the front: until then, a failure may belong to a change that is ahead."""
     if run.candidate:
-        obtain_together(run, Checks(run, run.candidate, run.candidate_on, _policy_at(run, run.project.tip)).work)
+        policy = run.rules_at(run.project.tip).under(run.project.settings)
+        obtain_together(run, Checks(run, run.candidate, run.candidate_on, policy).work)
     train.wait_behind(run, ahead)
 
 
@@ -89,10 +92,6 @@ def _await_remote(run: Run, pull: Pull, target: str) -> Result | None:
     if merge.conflicts or (pull.behind and target != run.start):
         return restack(run, target, merge)
     return None if (outcome := await_ci(run, pull)) == Outcome.PASSED else Result(outcome)
-
-
-def _policy_at(run: Run, target: str) -> Policy:
-    return run.commands if target == run.policy else Policy.at(run.project.mirror, target).under(run.project.settings)
 
 
 def _merge(run: Run, target: str) -> Result:
