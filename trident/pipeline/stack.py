@@ -69,13 +69,13 @@ def _ask_if_merged_elsewhere(run: Run, predecessors: Predecessors) -> None:
     base = run.project.base
     within = {base, *(each.branch for each in predecessors.runs)}
     for each in predecessors.runs:
-        if (branch := each.pull.get("target") or base) not in within:
-            if not run.project.mirror.contains(look(run)[0], each.merge_commit):
-                summary = (
-                    f"This comes after run {each.pk}, which was merged into {branch}, so {base} may lack its work. "
-                    f"A retry lands this on {base} as that is then, if the checks pass."
-                )
-                ask(run, Decision.Kind.STUCK, {"cause": "predecessor", "summary": summary, "detail": ""})
+        branch = each.pull.get("target") or base
+        if branch not in within and not run.project.mirror.contains(look(run)[0], each.merge_commit):
+            summary = (
+                f"This comes after run {each.pk}, which was merged into {branch}, so {base} may lack its work. "
+                f"A retry lands this on {base} without waiting for that, if the checks pass."
+            )
+            ask(run, Decision.Kind.STUCK, {"cause": "predecessor", "summary": summary, "detail": ""})
 
 
 def standing_card(run: Run) -> Decision | None:
