@@ -32,3 +32,20 @@ def origin(repo, tmp_path):
     bare = repo.clone(tmp_path / "origin.git", "--bare")
     repo.git("remote", "add", "origin", bare.path)
     return bare
+
+
+@pytest.fixture(autouse=True)
+def _no_cards_left(request):
+    """The server watches the remote of every open card, so those of finished tests would slow all later ones."""
+    if "trident" not in request.fixturenames:
+        yield
+        return
+    api = request.getfixturevalue("trident").api
+
+    def asking():
+        return {each["run"] for each in api.get("/decisions").json()["items"]} - {None}
+
+    before = asking()
+    yield
+    for run in asking() - before:
+        api.post(f"/runs/{run}/stop")

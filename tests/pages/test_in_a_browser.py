@@ -68,7 +68,7 @@ def test_an_admin_adds_an_agent_and_a_project_and_pastes_a_brief(own_trident, ne
     page.route("**/settings/install/*", lambda route: held.append(route))
     with page.expect_request("**/settings/install/codex"):
         page.get_by_role("button", name="Install Codex").click()
-    expect(page.get_by_text("Installing.").last).to_be_visible()
+    expect(page.get_by_text("Installing.").filter(visible=True)).to_have_count(1)
     held.pop().abort()
     expect(page.get_by_text("That did not go through.")).to_be_visible()
 

@@ -228,3 +228,15 @@ def test_a_message_given_with_a_park_reaches_the_next_prompt(trident, origin):
     run.decide("plan")
     run.merges()
     assert "After the release" in run.attempts("build")[0]["input"]
+
+
+@pytest.mark.long
+def test_an_automatic_approval_ends_when_the_gate_is_given_back_to_people(trident, repo):
+    (repo.path / "work.txt").write_text("in the way")
+    run = trident.run(repo, **AUTO)
+    run.asks("stuck")
+    (repo.path / "work.txt").unlink()
+    run.configure(merge_gate="human")
+    run.decide("stuck", "retry")
+    run.decide("merge")
+    run.merges()

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from trident.jobs.models import Decision
+from trident.jobs.models import Action, Decision
 from trident.jobs.state import change
 from trident.jobs.waiting import ask
 from trident.pipeline.branches import Footing, catch_up, look, restack
@@ -84,6 +84,14 @@ def standing_card(run: Run) -> Decision | None:
     if not card or card.state == Decision.State.WITHDRAWN or not run.is_shown_in(card.subject):
         return None
     return card if run.step == Step.LAND or card.turn == run.turn or card.pk == run.restacked.get("card") else None
+
+
+def unheard_request(run: Run) -> Decision | None:
+    """A request for changes that was made during a restack. It holds whatever has become of the diff since."""
+    card = run.decisions.filter(kind=Decision.Kind.MERGE).last()
+    if not card or card.action != Action.REQUEST_CHANGES:
+        return None
+    return None if run.attempts.filter(role__in=[Step.BUILD, Step.FIX], created__gt=card.decided).exists() else card
 
 
 def _footing(run: Run, predecessors: Predecessors) -> Footing:

@@ -51,7 +51,7 @@ def round_gate(run: Run) -> Result:
 
 
 def merge_gate(run: Run) -> Result:
-    decision = stack.standing_card(run) if run.stands_on or run.restacked else None
+    decision = stack.unheard_request(run) or stack.standing_card(run) if run.stands_on or run.restacked else None
     if not (decision and decision.action == Action.REQUEST_CHANGES):
         if restacked := stack.refreshed(run):
             return restacked

@@ -58,7 +58,8 @@ def land(run: Run) -> Result:
     if not policy.checks and NO_CHECKS not in shown:
         # The checks have gone since the approval, which did not show that.
         return _on_target(run, target)
-    if PROTECTED not in shown and lands_on_protected(run, rules):
+    is_revoked = approval.automatic and "merge_gate" not in project.gates_opened_by
+    if is_revoked or (PROTECTED not in shown and lands_on_protected(run, rules)):
         return _on_target(run, target)
     checked = run_checks(run, run.candidate, target, policy)
     if checked.outcome == Outcome.FAILED:
