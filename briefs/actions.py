@@ -30,7 +30,9 @@ def submit_text(actor: User, project: Project, text: str, key: str = "", after: 
     """Start a run from a text, and keep that as a brief. Raises TooLarge or InvalidBrief."""
     contract = contract_from(text)
     with transaction.atomic():
-        run = start_run(actor, project, contract, source=storable(text), key=key, after=runs_named(actor, project, after))
+        run = start_run(
+            actor, project, contract, source=storable(text), key=key, after=runs_named(actor, project, after)
+        )
         if after:
             rank(project.pk)
         if not Brief.objects.filter(run=run).exists():

@@ -66,7 +66,8 @@ def test_a_file_states_its_order_and_a_contradiction_is_asked_before_anything_is
     body, key = {"file": file.replace("\n", "\r\n")}, {"Idempotency-Key": "night"}
     batch = Batch(trident, project, **body)
     twice = {trident.api.post(f"/projects/{project}/batches", json=body, headers=key).json()["id"] for _ in range(2)}
-    assert trident.post(f"/batches/{twice.pop()}/stop")["state"] == "stopped" and not twice
+    assert trident.post(f"/batches/{twice.pop()}/stop")["state"] == "stopped"
+    assert not twice
 
     question = batch.asks()
     assert (question["kind"], batch["a"].attempts()) == ("question", [])
@@ -117,7 +118,8 @@ def test_three_stuck_in_a_row_pause_the_batch_and_a_stuck_run_holds_only_its_dep
 
     batch.decide(pause, "retry")
     batch.until(lambda: batch.states()["d"] == "merged")
-    assert not batch["e"].attempts("build") and "which is stuck" in batch["e"]["waiting_on"]
+    assert not batch["e"].attempts("build")
+    assert "which is stuck" in batch["e"]["waiting_on"]
 
 
 @pytest.mark.long

@@ -11,7 +11,7 @@ from tests.batches.stage import Batch, brief, entries, landed, of, part, writing
 from tests.support.instance import AUTO, Instance
 
 AFTER = {"a": "", "b": "a", "c": "b", "d": "c", "e": "a", "f": "a", "g": "ef", "h": ["whole"], "i": ["limit", "outage"]}
-AFTER |= {name: "" for name in ("limit", "outage", "x", "y", "p", "q", "dear", "empty")}
+AFTER |= dict.fromkeys(("limit", "outage", "x", "y", "p", "q", "dear", "empty"), "")
 AFTER |= {"unpaid": ["dear"], "blocked": ["empty"]}
 LEFT = {"dear": "stuck", "unpaid": "build", "empty": "stuck", "blocked": "build"}
 CHECK = (

@@ -30,7 +30,8 @@ def batch(folder):
         def whole_batch():
             address = f"/batches/{trident.post('/projects/timed/batches', {'briefs': entries(graph)}, 201)['id']}"
             while (shown := trident.api.get(address).json())["state"] != "merged":
-                assert all(run["state"] != "stuck" for run in shown["runs"]) and not shown["decision"], shown
+                assert all(run["state"] != "stuck" for run in shown["runs"]), shown
+                assert not shown["decision"], shown
                 time.sleep(0.25)
 
         seconds = timed(whole_batch)

@@ -200,7 +200,7 @@ class ReviewResult(BaseModel):
     fixes: list[Ruling] = Field(description="Exactly one ruling for each fix in the contract, and no others.")
     scope: Verdict | None = Field(
         default=None,
-        description="Met if the change builds nothing that is out of scope, and nothing that no fix needs. Always rule.",
+        description="Met if the change builds nothing that is out of scope, or that no fix needs. Always rule.",
     )
     tests: Verdict | None = Field(
         default=None,
