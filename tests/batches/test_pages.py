@@ -29,7 +29,7 @@ def test_no_rail_of_the_graph_passes_through_a_run_that_it_does_not_join():
     for _ in range(50):
         after = {run: {each for each in range(run) if chance.random() < 0.15} for run in range(14)}
         dots = laid_out(after).dots
-        for later, earlier in ((later, each) for later in after for each in after[later]):  # noqa: B020
+        for later, earlier in ((run, each) for run in after for each in after[run]):
             (x, top), (_, bottom) = dots[earlier], dots[later]
             assert top < bottom
             assert not [run for run, (at, y) in dots.items() if at == x and top < y < bottom]
