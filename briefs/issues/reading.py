@@ -72,6 +72,9 @@ def _set_aside(issue: Issue, thread: Thread | None, intake: IssueIntake) -> None
 
 
 def _bring_forward(issue: Issue, thread: Thread, intake: IssueIntake) -> None:
+    # The comments are read after the text, so an approval among them may follow an edit that has not been seen.
+    if issue.run and not issue.approval and any(each.id not in issue.heard for each in thread.commands(intake.since)):
+        thread.read_text_again()
     if issue.triage and not issue.approval and _is_outdated(issue, issue.triage, thread):
         require_triage(issue)
     go_on(issue.run if issue.has_current_plan else None if issue.due else issue.triage)

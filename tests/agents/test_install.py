@@ -32,7 +32,9 @@ def programs(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.mark.parametrize("kind", RELEASES)
+@pytest.mark.parametrize(
+    "kind", [pytest.param(kind, marks=[pytest.mark.long] * (kind in clis.LONG)) for kind in RELEASES]
+)
 def test_the_installed_cli_is_the_native_program_of_the_tested_version_and_needs_no_npm(kind):
     executable = install(kind, clis.TOOLS)
     assert executable == clis.path(kind) == locate(kind, clis.TOOLS)

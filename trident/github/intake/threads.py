@@ -86,6 +86,10 @@ class Thread:
         found = (command_in(each) for each in self.peoples_comments if created(each) >= since)
         return [command for command in found if command]
 
+    def read_text_again(self) -> None:
+        item = self.client.get(self.path)
+        self.title, self.body = storable(item["title"]), body_of(item)
+
     def key_of(self, comment: Post) -> str:
         return key_of(self.client.repository, comment) or ""
 
