@@ -5,7 +5,7 @@ from django.urls import path
 from ninja import Router
 
 from trident.accounts.views import SignedIn
-from trident.http import Bearer, gives, granted
+from trident.api.route import Bearer, gives, granted
 from trident.pipeline.lookup import run_for
 from trident.pipeline.receipts.receipt import receipt_of
 from trident.pipeline.receipts.receipt_text import markdown_of

@@ -3,8 +3,8 @@ import os
 from channels.routing import ProtocolTypeRouter
 from django.utils.module_loading import import_string
 
-from trident.limits import limit_sockets
-from trident.pages import pages
+from trident.web.limits import limit_sockets
+from trident.web.threads import pages
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "trident.settings")
 http = pages()  # Loads the apps, which the sockets' modules need.

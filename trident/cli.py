@@ -10,7 +10,7 @@ GROUPS = {
         "serve": ("trident.worker.commands:serve", "Run Trident, with its data in TRIDENT_HOME"),
         "worker": ("trident.worker.commands:worker", "Add this machine to an instance as a host"),
         "demo": ("trident.demo.commands:demo", "Start a run on a sample, with scripted agents"),
-        "doctor": ("trident.doctor:doctor", "Try all that Trident depends on"),
+        "doctor": ("trident.operations.doctor:doctor", "Try all that Trident depends on"),
         "token": ("trident.accounts.commands:token", "Print a new API token"),
         "reset": ("trident.people.commands:reset", "Print a link that resets a password"),
         "agent": ("trident.roster.commands:agent", "Manage the coding agents"),

@@ -9,7 +9,7 @@ from trident.address import LOOPBACK_HOSTS, SCHEME_HEADER, PublicUrl
 from trident.database import choice
 from trident.home import Home
 from trident.operations import logs
-from trident.signin.settings import *  # noqa: F403
+from trident.people.signin.settings import *  # noqa: F403
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -27,7 +27,7 @@ TRIDENT_OUTAGE_DELAYS: list[float] = env.list(
     "TRIDENT_RETRY_DELAYS", cast=float, default=[2.0, 20.0, 60.0, 300.0, 600.0, *[1800.0] * 7]
 )
 TRIDENT_WEB_PROCESSES: int = max(env.int("TRIDENT_WEB_PROCESSES", default=1), 1)
-# Multiplies every limit on the rate of requests; see trident.limits.
+# Multiplies every limit on the rate of requests; see trident.web.limits.
 TRIDENT_RATE_FACTOR: float = env.float("TRIDENT_RATE_FACTOR", default=1.0)
 TRIDENT_MIN_FREE_MB: int = env.int("TRIDENT_MIN_FREE_MB", default=1000)
 TRIDENT_KEEP_CHECKOUT_HOURS: float = env.float("TRIDENT_KEEP_CHECKOUT_HOURS", default=48.0)
@@ -152,9 +152,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "trident.limits.limit_requests",
+    "trident.web.limits.limit_requests",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
-    "trident.clock.in_persons_zone",
+    "trident.accounts.clock.in_persons_zone",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from trident.api import api
+from trident.api.root import api
 from trident.health import healthz
 from trident.operations.views import metrics
 
@@ -9,9 +9,9 @@ urlpatterns = [
     path("metrics", metrics),
     path("api/v1/", api.urls),
     path("", include("trident.accounts.urls")),
-    path("", include("trident.signin.urls")),
+    path("", include("trident.people.signin.urls")),
     path("", include("trident.people.urls")),
-    path("", include("trident.tokens.views")),
+    path("", include("trident.accounts.tokens.views")),
     path("", include("trident.projects.urls")),
     path("", include("trident.roster.urls")),
     path("", include("trident.hosts.urls")),

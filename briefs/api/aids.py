@@ -17,8 +17,8 @@ from briefs.editor.views.images import attachment
 from briefs.lookup import brief_for
 from briefs.models import Revision
 from trident.agents.schemas import Question
-from trident.http import Answer, Bearer, Body, Removed, as_page, gives, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, Removed, as_page, gives, granted
 from trident.projects.models import Role
 
 router = Router(tags=["Briefs"])

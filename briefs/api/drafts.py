@@ -24,8 +24,8 @@ from briefs.library import actions
 from briefs.library.search import STATE, State
 from briefs.lookup import brief_for
 from briefs.models import Brief
+from trident.api.route import Answer, Bearer, Body, Id, granted
 from trident.errors import Conflict
-from trident.http import Answer, Bearer, Body, Id, granted
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
 

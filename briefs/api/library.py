@@ -17,8 +17,8 @@ from briefs.library.models import Import
 from briefs.library.search import MAX_QUERY, Search, State
 from briefs.library.views.listing import download
 from trident.accounts.models import User
-from trident.http import Answer, Bearer, Body, gives, granted, idempotent
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, gives, granted, idempotent
 from trident.pipeline.contract import Contract, Item
 from trident.pipeline.lookup import run_for
 from trident.pipeline.models import Run

@@ -11,8 +11,8 @@ from briefs.api.drafts import AS_AUTHOR
 from briefs.editor.pins import Pin
 from briefs.editor.repository import complete, find_sections, look_again, repository_of
 from briefs.grounding import Repository
-from trident.http import Answer, Bearer, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, granted
 from trident.projects.lookup import project_for
 
 router = Router(tags=["Briefs"], auth=Bearer(project_for))

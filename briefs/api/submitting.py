@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 
 from briefs.actions import revise_text, submit_text
 from briefs.block import InvalidBrief, Problem
-from trident.http import Answer, Bearer, Body, Id, Refusal, granted, idempotent
+from trident.api.route import Answer, Bearer, Body, Id, Refusal, granted, idempotent
 from trident.pipeline.lookup import run_for
 from trident.pipeline.models import Run
 from trident.projects.lookup import project_for

@@ -10,9 +10,9 @@ from briefs.api.drafts import AS_AUTHOR, within_limit
 from briefs.library import actions
 from briefs.models import Template
 from trident.accounts.models import User, digest
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, Removed, granted
 from trident.errors import Conflict
-from trident.http import Answer, Bearer, Body, Removed, granted
-from trident.paging import Page, Paging
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
 

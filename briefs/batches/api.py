@@ -15,13 +15,13 @@ from briefs.batches.standing import Standing
 from briefs.block import TooLarge
 from briefs.block.limits import exceeds
 from briefs.block.pieces import pieces
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, Id, Refusal, granted, idempotent
 from trident.budgets.api import BudgetFacts
 from trident.budgets.purses import of_budget
 from trident.errors import Conflict
-from trident.http import Answer, Bearer, Body, Id, Refusal, granted, idempotent
 from trident.jobs.actions import decide
 from trident.jobs.models import Action, Decision
-from trident.paging import Page, Paging
 from trident.pipeline.models import Batch
 from trident.projects.limits import Limits
 from trident.projects.lookup import project_for

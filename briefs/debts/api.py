@@ -6,8 +6,8 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 
 from briefs.debts import ledger
-from trident.http import Answer, Bearer, Body, Id, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, Id, granted
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
 

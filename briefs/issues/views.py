@@ -8,11 +8,11 @@ from django.http import HttpResponse
 from briefs.issues.actions import request_triage
 from briefs.issues.models import Issue, IssueIntake
 from trident.accounts.views import SignedIn
+from trident.api.paging import Page
 from trident.github.intake.pages import intake_page
 from trident.github.intake.routes import IntakeItem, router_for
 from trident.github.lookup import repository_for
 from trident.github.models import Repository
-from trident.paging import Page
 
 
 class IssueFacts(IntakeItem):

@@ -7,8 +7,8 @@ from pydantic import AliasChoices, Field
 
 from briefs.memory import lessons, rules
 from trident.accounts.models import User
-from trident.http import Answer, Bearer, Body, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, granted
 from trident.projects.lookup import project_for
 from trident.projects.models import Project, Role
 

@@ -13,8 +13,8 @@ from briefs.roadmaps.milestones import MilestoneEdit
 from briefs.roadmaps.models import Roadmap
 from briefs.roadmaps.results import MAX_MILESTONES
 from briefs.roadmaps.standing import RoadmapStanding, standing_of
-from trident.http import ADMIN, Answer, Bearer, Body, Id, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Bearer, Body, Id, granted
 from trident.projects.limits import Limits
 from trident.projects.lookup import project_for
 from trident.projects.models import Role

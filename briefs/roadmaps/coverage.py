@@ -8,7 +8,7 @@ from pydantic import Field
 
 from briefs.roadmaps.models import Milestone, Roadmap
 from briefs.roadmaps.spec import Spec
-from trident.http import Answer
+from trident.api.route import Answer
 
 SectionState = Literal["merged", "under_way", "planned", "present", "no_work", "uncovered"]
 

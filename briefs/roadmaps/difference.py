@@ -6,7 +6,7 @@ from typing import Literal
 from briefs.roadmaps.models import Milestone, Planning
 from briefs.roadmaps.results import Check, Proposal, ProposedMilestone
 from briefs.roadmaps.spec import Spec
-from trident.http import Answer
+from trident.api.route import Answer
 
 
 class BriefText(Answer):

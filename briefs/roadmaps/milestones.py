@@ -17,9 +17,9 @@ from briefs.roadmaps.spec import MAX_SECTIONS, spec_of
 from trident.accounts.models import User
 from trident.agents.block import Words
 from trident.agents.text import storable
+from trident.api.route import Id
 from trident.audit.log import record
 from trident.errors import Conflict
-from trident.http import Id
 from trident.jobs.models import Job
 from trident.jobs.state import change
 from trident.jobs.waiting import withdraw

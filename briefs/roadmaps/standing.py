@@ -13,8 +13,8 @@ from briefs.roadmaps.models import Milestone, MilestoneJob, Piece, Planning, Roa
 from briefs.roadmaps.results import Check
 from briefs.roadmaps.spec import Spec, spec_of
 from briefs.roadmaps.starting import seen_of
+from trident.api.route import Answer
 from trident.budgets.purses import of_budget
-from trident.http import Answer
 from trident.jobs.models import Decision, Job
 from trident.pipeline.table import Step
 

@@ -10,9 +10,9 @@ from pydantic import Field, StrictBool, StrictInt
 from briefs.routines import actions, lookup
 from briefs.routines.models import Proposal, Routine, RoutineJob
 from trident.accounts.models import Scope
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, granted
 from trident.budgets.amounts import Spent
-from trident.http import Answer, Bearer, Body, granted
-from trident.paging import Page, Paging
 from trident.projects.limits import Limits
 from trident.projects.lookup import project_for, project_to_administer
 from trident.projects.models import Project, Role

@@ -5,9 +5,9 @@ from django.http import QueryDict
 
 from briefs.routines.actions import MAX_OPEN, SETTINGS
 from briefs.routines.models import Routine
+from trident.accounts.clock import zones
 from trident.accounts.forms import Text
 from trident.budgets.forms import LimitsForm
-from trident.clock import zones
 
 
 class RoutineForm(LimitsForm):

@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from briefs.models import Brief
 from briefs.overlap import overlaps
 from briefs.routines.models import Proposal, ProposalQuerySet, Routine, RoutineJob
-from trident.panel.likeness import shared_words
 from trident.pipeline.contract import Contract
 from trident.pipeline.memory.likeness import says_the_same
+from trident.pipeline.panel.likeness import shared_words
 
 MAX_COMPARED = 2000
 # Stricter than between findings, since one word of a short sentence may be all that names its subject.

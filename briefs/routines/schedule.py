@@ -8,7 +8,7 @@ from cronsim import CronSim, CronSimError
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from trident.clock import zones
+from trident.accounts.clock import zones
 
 FORM = "Give five fields: minute, hour, day, month and weekday, as in “0 3 * * MON”."
 

@@ -10,9 +10,9 @@ from pydantic import Field
 from reviewqueue.api.evidence import Receipt
 from reviewqueue.api.runs import RUN
 from trident.accounts.models import User
-from trident.http import Answer, Bearer, as_page, gives, granted
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, as_page, gives, granted
 from trident.jobs.models import Attempt, Job
-from trident.paging import Page, Paging
 from trident.pipeline.checking.artifacts import artifact, artifacts_of
 from trident.pipeline.receipts.receipt import receipt_of
 

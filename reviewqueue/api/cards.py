@@ -11,7 +11,7 @@ from reviewqueue.api.evidence import Receipt
 from reviewqueue.cards import KINDS
 from trident.accounts.models import User
 from trident.agents.schemas import PlanResult
-from trident.http import Answer
+from trident.api.route import Answer
 from trident.jobs.approving import still_needed
 from trident.jobs.models import Decision, Job
 from trident.jobs.obstacles import waiting_for

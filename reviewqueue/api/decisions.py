@@ -15,11 +15,11 @@ from reviewqueue.api.cards import Card, DecisionFacts, Kind, card_of, facts_of
 from reviewqueue.runs import comments
 from reviewqueue.together.assigning import assignee_name
 from trident.accounts.models import Scope
+from trident.api.paging import MOST, Limit, Page, Paging
+from trident.api.route import Bearer, Body, granted
 from trident.errors import Conflict
-from trident.http import Bearer, Body, granted
 from trident.jobs import actions as job_actions
 from trident.jobs.models import Action, Decision, Hold
-from trident.paging import MOST, Limit, Page, Paging
 from trident.pipeline.lookup import decision_for, run_for
 from trident.projects.lookup import project_for
 from trident.projects.models import Role

@@ -16,9 +16,9 @@ from reviewqueue.runs.diff.rows import FULL_WIDTH, Line
 from reviewqueue.runs.looks import record_look, set_viewed, since_last_look
 from reviewqueue.runs.views.diff import blob
 from trident.accounts.models import Scope, User
-from trident.http import Answer, Bearer, Body, as_page, gives, granted
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, as_page, gives, granted
 from trident.jobs.models import Decision
-from trident.paging import Page, Paging
 from trident.pipeline.lookup import decision_for, run_for
 from trident.projects.models import Role
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field
 
-from trident.http import Answer
+from trident.api.route import Answer
 from trident.pipeline.contract import Contract
 
 

@@ -11,8 +11,8 @@ from reviewqueue.runs import comments
 from reviewqueue.runs.diff.markup import visible
 from reviewqueue.runs.models import Comment
 from trident.accounts.models import User
-from trident.http import Answer, Bearer, Body, Id, Removed, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, Id, Removed, granted
 from trident.pipeline.lookup import run_for
 from trident.projects.models import Role
 

@@ -11,10 +11,10 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 from reviewqueue.notices import actions
 from reviewqueue.notices.models import TOPICS, Destination, Failure, Preferences
 from reviewqueue.notices.sending import public_push_key
+from trident.accounts.clock import zone_of
 from trident.accounts.models import Scope, User
-from trident.clock import zone_of
-from trident.http import ACCOUNT, Answer, Bearer, Body, Removed, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import ACCOUNT, Answer, Bearer, Body, Removed, granted
 from trident.projects.lookup import project_for
 
 router = Router(tags=["Notices"], auth=ACCOUNT)

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from reviewqueue.api.evidence import PullRequest
 from trident.accounts.models import User
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Bearer, Body, granted
 from trident.demo.actions import start_sample
-from trident.http import ADMIN, Answer, Bearer, Body, granted
 from trident.jobs import actions, pausing
-from trident.paging import Page, Paging
 from trident.pipeline.actions import revert_run
 from trident.pipeline.contract import Contract
 from trident.pipeline.delivery import takeover

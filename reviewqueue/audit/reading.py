@@ -10,10 +10,10 @@ from datetime import date, datetime, time, tzinfo
 from django.db.models import Q, QuerySet
 
 from trident.accounts.actions import require_admin
+from trident.accounts.clock import zone_of
 from trident.accounts.models import User
 from trident.agents.text import shorten, storable
 from trident.audit.models import Entry
-from trident.clock import zone_of
 
 COLUMNS = ["id", "time", "actor", "action", "project", "subject", "detail"]
 FORMULA = ("=", "+", "-", "@")

@@ -12,12 +12,12 @@ from pydantic import Field
 
 from reviewqueue.audit.reading import as_csv, entries_for
 from trident.accounts.actions import require_admin
+from trident.accounts.clock import zone_of
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Body, gives, granted
 from trident.audit.models import Entry
-from trident.clock import zone_of
-from trident.http import ADMIN, Answer, Body, gives, granted
-from trident.paging import Page, Paging
 
 PAGE, MAX_FILTER = 50, 200
 DAY = forms.DateInput({"type": "date"})

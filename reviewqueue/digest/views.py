@@ -12,8 +12,8 @@ from pydantic import Field
 from reviewqueue.digest.facts import Digest, Waiting
 from reviewqueue.digest.upkeep import Reminder
 from trident.accounts.views import SignedIn
+from trident.api.route import Answer, Body, granted
 from trident.budgets.amounts import Spent
-from trident.http import Answer, Body, granted
 from trident.pipeline.models import Run
 
 SPANS = {"12": "12 hours", "24": "24 hours", "72": "3 days", "168": "7 days"}

@@ -8,8 +8,8 @@ from django.db.models import Count, Min, Sum
 from django.utils import timezone
 
 from reviewqueue.insights.periods import Name, Span, spans_of
+from trident.accounts.clock import zone_of
 from trident.accounts.models import User
-from trident.clock import zone_of
 from trident.history.models import Catch, Summary
 from trident.jobs.models import OfProjects
 from trident.projects.models import Project

@@ -14,8 +14,8 @@ from reviewqueue.insights.periods import NAMES, Name
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn
 from trident.agents.text import storable
-from trident.history import lessons
-from trident.http import Answer, Bearer, Body, granted
+from trident.api.route import Answer, Bearer, Body, granted
+from trident.history import limits
 from trident.projects.lookup import project_for
 from trident.projects.models import Project
 
@@ -26,8 +26,8 @@ def _insights(actor: User, period: Name, project: str) -> Insights:
     return Insights(actor, period, project_for(actor, storable(project)) if project else None)
 
 
-def _lessons(project: Project) -> dict[str, lessons.Lesson]:
-    return {"max_turns": lessons.turn_limit(project), "split_at": lessons.split_size(project)}
+def _limits(project: Project) -> dict[str, limits.Limit]:
+    return {"max_turns": limits.turn_limit(project), "split_at": limits.split_size(project)}
 
 
 def page(request: SignedIn) -> HttpResponse:
@@ -42,7 +42,7 @@ def page(request: SignedIn) -> HttpResponse:
         "charts": [chart_of(measure, insights) for measure in MEASURES],
         "most_found": max((each.found for each in insights.reviewers), default=0),
         "learner": learner,
-        "lessons": learner and _lessons(learner),
+        "limits": learner and _limits(learner),
     }
     return render(request, "insights/page.html", context)
 
@@ -83,15 +83,15 @@ class InsightsAnswer(Answer):
     reviewers: list[InsightReviewer]
 
 
-class LessonAnswer(Answer):
+class LimitAnswer(Answer):
     value: int | None
     source: Literal["admin", "history", "default"]
     why: str
 
 
-class LessonsAnswer(Answer):
-    max_turns: LessonAnswer
-    split_at: LessonAnswer
+class LimitsAnswer(Answer):
+    max_turns: LimitAnswer
+    split_at: LimitAnswer
 
 
 @router.get("/insights", response=InsightsAnswer)
@@ -106,7 +106,7 @@ def show_insights(request: HttpRequest, chosen: Query[InsightsChoice]) -> Insigh
     )
 
 
-@router.get("/projects/{name}/lessons", auth=Bearer(project_for), response=LessonsAnswer)
-def show_lessons(request: HttpRequest, name: str) -> LessonsAnswer:
+@router.get("/projects/{name}/lessons", auth=Bearer(project_for), response=LimitsAnswer)
+def show_limits(request: HttpRequest, name: str) -> LimitsAnswer:
     """The turn limit and the size at which to split, and where each comes from."""
-    return LessonsAnswer.model_validate(_lessons(granted(request)[1]))
+    return LimitsAnswer.model_validate(_limits(granted(request)[1]))

@@ -19,8 +19,8 @@ from reviewqueue.live.painter import Fragments, Painter, QueueScreen
 from reviewqueue.live.screens import Drawing, Screen
 from reviewqueue.viewers import Viewer
 from trident import bells
+from trident.accounts.clock import zone_of
 from trident.accounts.models import User
-from trident.clock import zone_of
 from trident.jobs.models import Event
 from trident.projects.models import Project
 from trident.supplies.known import Known, known_secrets, with_supplies

@@ -20,9 +20,9 @@ from reviewqueue.notices.gathering import for_device
 from reviewqueue.notices.models import TOPICS, Destination, Failure, Preferences
 from reviewqueue.notices.sending import record, send
 from trident.accounts.actions import require_admin
+from trident.accounts.clock import set_zone
 from trident.accounts.models import User, digest
 from trident.audit import log as audit
-from trident.clock import set_zone
 from trident.locks import locked
 from trident.projects.keys import seal
 from trident.projects.models import Project

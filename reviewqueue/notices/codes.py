@@ -18,7 +18,7 @@ from trident.accounts.models import User, digest
 from trident.accounts.views import SignedIn
 from trident.address import link
 from trident.audit.sign_ins import record_sign_in
-from trident.signin.views import sign_in
+from trident.people.signin.views import sign_in
 
 MINUTES = 2
 

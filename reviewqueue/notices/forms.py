@@ -1,8 +1,8 @@
 from django import forms
 
 from reviewqueue.notices.models import TOPICS
+from trident.accounts.clock import zones
 from trident.accounts.forms import ActionForm
-from trident.clock import zones
 from trident.projects.models import Project
 
 CLOCK = forms.TimeInput({"type": "time"}, format="%H:%M")

@@ -6,8 +6,8 @@ from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from trident.accounts.clock import zone_of
 from trident.accounts.models import User
-from trident.clock import zone_of
 from trident.jobs.models import Decision, Event
 from trident.projects.models import Project
 

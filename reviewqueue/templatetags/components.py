@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from trident.clock import STAMP
+from trident.accounts.clock import STAMP
 from trident.pipeline.models.reviews import Said, Stance
 from trident.pipeline.table import Step
 

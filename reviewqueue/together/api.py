@@ -8,9 +8,9 @@ from pydantic import Field
 from reviewqueue.together import assigning, discussion, presence
 from reviewqueue.together.models import Comment, Mention
 from trident.accounts.models import User
-from trident.http import Answer, Bearer, Body, Removed, granted
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, Removed, granted
 from trident.jobs.models import Decision, Job
-from trident.paging import Page, Paging
 from trident.pipeline.lookup import decision_for, run_for
 from trident.projects.models import Role
 

@@ -2,8 +2,8 @@ from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
+from trident.accounts.clock import set_zone
 from trident.accounts.views import SignedIn
-from trident.clock import set_zone
 
 
 @require_POST

@@ -6,7 +6,7 @@ from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from tests.access.table import ADMIN, ANYONE, SIGNED_IN, VIEWER, api, page
 from trident.accounts.models import Scope
 from trident.people.invitations import invite
-from trident.signin.providers import add_provider
+from trident.people.signin.providers import add_provider
 
 WAYS = "/settings/sign-in"
 ROWS = [

@@ -16,7 +16,7 @@ from reviewqueue.live.routing import ROUTES
 from tests.access.table import SIGNED_IN, areas
 from tests.access.visits import visit
 from tests.access.world import PROJECT, TITLE, furnished, visitors
-from trident.api import described
+from trident.api.root import described
 from trident.projects.models import Project
 
 

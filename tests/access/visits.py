@@ -15,8 +15,8 @@ from django.shortcuts import resolve_url
 from django.test import Client
 
 from reviewqueue.live.feed import REFUSED
-from trident import limits
 from trident.asgi import sockets
+from trident.web import limits
 
 # One for all, since each new client loads the middleware again.
 _CLIENT = Client(raise_request_exception=False)

@@ -2,8 +2,8 @@ import pytest
 from django.test import Client
 
 from tests.access.world import furnished
-from trident import limits
 from trident.accounts.models import Scope, Token
+from trident.web import limits
 
 
 class Caller:

@@ -19,8 +19,8 @@ from schemathesis.specs.openapi.checks import response_schema_conformance, statu
 from tests.access.table import OWNER
 from tests.access.test_table import requests, shape
 from tests.support.instance import PYTHON
-from trident import limits
 from trident.accounts.models import Token
+from trident.web import limits
 
 EXAMPLES = int(os.environ.get("TRIDENT_TEST_EXAMPLES", "4"))
 CHECKS = [schemathesis.checks.not_a_server_error, status_code_conformance, response_schema_conformance]

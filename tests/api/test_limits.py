@@ -5,10 +5,10 @@ from asgiref.sync import async_to_sync
 from asgiref.testing import ApplicationCommunicator
 
 from tests.api.conftest import Caller
-from trident import limits
 from trident.accounts.models import User
 from trident.github.models import Connection
 from trident.projects.keys import seal
+from trident.web import limits
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from tests.access.table import areas
 from tests.access.world import PROJECT, TEXT, TITLE
 from tests.api.conftest import Caller
 from tests.pages.records import ask, attempt, planned
-from trident.api import described
+from trident.api.root import described
 from trident.jobs.actions import stop
 from trident.jobs.models import Obstacle
 from trident.jobs.obstacles import Obstructed, get_help

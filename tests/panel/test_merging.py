@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from trident.panel.merging import merged
-from trident.panel.places import Sighting, placed
+from trident.pipeline.panel.merging import merged
+from trident.pipeline.panel.places import Sighting, placed
 from trident.vcs.mirror import Mirror
 
 DIVIDES = "An empty cart divides by zero in `average`."

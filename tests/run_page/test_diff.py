@@ -7,8 +7,8 @@ import pytest
 from reviewqueue.runs.diff import files
 from tests.pages.records import MARKUP, attempt
 from tests.run_page.reading import added, address, change, line_above, numbered, open_files, plain, rows, take, whole
-from trident.panel.places import Sighting, placed
 from trident.pipeline.models import Review
+from trident.pipeline.panel.places import Sighting, placed
 from trident.pipeline.reviewing.threads import after_review
 
 NAMES = [

@@ -9,10 +9,10 @@ from reviewqueue.audit import reading
 from tests.pages.browsing import PASSWORD
 from tests.pages.records import ask
 from tests.support.instance import PYTHON
+from trident.accounts.clock import set_zone
 from trident.accounts.models import User
 from trident.audit.log import record
 from trident.audit.models import Entry
-from trident.clock import set_zone
 from trident.jobs import actions, pausing, waiting
 from trident.jobs.models import Decision
 from trident.pipeline.delivery.takeover import hand_back, take_over

@@ -9,9 +9,9 @@ from reviewqueue.insights.periods import spans_of
 from tests.pages.records import at, attempt, planned
 from tests.panel.moves import finding, finds
 from tests.support.instance import BRIEF
+from trident.accounts.clock import set_zone
 from trident.budgets.estimates import runs_of_like_size
-from trident.clock import set_zone
-from trident.history import lessons
+from trident.history import limits
 from trident.history.models import Catch, Summary
 from trident.jobs.models import Job
 from trident.pipeline.receipts.receipt import record_of
@@ -111,26 +111,26 @@ def test_a_period_ends_today(period, days, count, first):
 
 def test_the_turn_limit_follows_the_history_within_bounds_until_an_admin_sets_it(admin, project, new_run):
     merged(project, 9, turns=5)
-    assert lessons.turn_limit(project).source == "default"
+    assert limits.turn_limit(project).source == "default"
     for turns, limit in [(5, 200), (90, 300), (5000, 800)]:
         merged(project, 10, turns=turns)
-        assert lessons.turns_for(new_run(), Agent(kind="claude")) == limit
-    assert lessons.turns_for(Job(project=project, kind="draft"), Agent(kind="claude")) == 400
+        assert limits.turns_for(new_run(), Agent(kind="claude")) == limit
+    assert limits.turns_for(Job(project=project, kind="draft"), Agent(kind="claude")) == 400
     assert "no call took more than 5000 turns" in admin.get("/insights").text
 
-    lesson = lessons.turn_limit(change_project(admin.user, project, settings={"max_turns": 30}))
-    assert (lesson.value, lesson.source) == (30, "admin")
+    set_by_admin = limits.turn_limit(change_project(admin.user, project, settings={"max_turns": 30}))
+    assert (set_by_admin.value, set_by_admin.source) == (30, "admin")
 
 
 def test_the_size_at_which_to_split_is_where_runs_begin_to_go_badly(admin, project):
     merged(project, 10, fixes=2)
     merged(project, 5, fixes=4)
     merged(project, 4, fixes=7, rounds=4)
-    assert lessons.split_size(project).value is None
+    assert limits.split_size(project).value is None
     merged(project, fixes=9, overflowed=True)
-    assert lessons.split_size(project).value == 7
-    assert [bool(lessons.reason_to_split(project, fixes)) for fixes in (6, 7)] == [False, True]
-    assert lessons.reason_to_split(change_project(admin.user, project, settings={"split_at": 12}), 7) == ""
+    assert limits.split_size(project).value == 7
+    assert [bool(limits.reason_to_split(project, fixes)) for fixes in (6, 7)] == [False, True]
+    assert limits.reason_to_split(change_project(admin.user, project, settings={"split_at": 12}), 7) == ""
 
 
 def test_an_estimate_goes_by_runs_of_like_size(admin, project, new_run):

@@ -11,8 +11,8 @@ from reviewqueue.together.discussion import MAX_COMMENT, comment, mentions_in
 from reviewqueue.viewers import viewer_of
 from tests.notices.test_dispatch import device
 from tests.pages.records import MARKUP, ask, at, planned
+from trident.accounts.clock import set_zone
 from trident.accounts.models import User
-from trident.clock import set_zone
 from trident.jobs.actions import decide
 from trident.jobs.waiting import set_hold
 from trident.projects.actions import change_project, set_role

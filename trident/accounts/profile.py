@@ -6,9 +6,9 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from trident.accounts.actions import change_profile
+from trident.accounts.clock import set_zone, zones
 from trident.accounts.forms import ActionForm
 from trident.accounts.views import SignedIn, posted, status_of
-from trident.clock import set_zone, zones
 
 
 class ProfileForm(ActionForm):

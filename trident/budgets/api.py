@@ -6,10 +6,10 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import Field
 
+from trident.api.route import Answer, Bearer, granted
 from trident.budgets import actions, purses
 from trident.budgets.amounts import Amounts, Spent
 from trident.budgets.estimates import Range, estimate
-from trident.http import Answer, Bearer, granted
 from trident.jobs.models import Attempt
 from trident.pipeline.lookup import decision_for, run_for
 from trident.projects.limits import Limits

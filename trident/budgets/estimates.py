@@ -10,7 +10,7 @@ from django.db.models import Count, DurationField, F, Q, Sum
 
 from trident.budgets import purses
 from trident.budgets.amounts import TOKENS, in_words
-from trident.history.lessons import RUNS_OF_A_SIZE, recent
+from trident.history.limits import RUNS_OF_A_SIZE, recent
 from trident.jobs.models import Attempt, Budget, Job
 from trident.projects.models import Project
 

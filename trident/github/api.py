@@ -6,12 +6,12 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import Field
 
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Bearer, Body, Id, Removed, granted
 from trident.github import connecting, repositories
 from trident.github.lookup import connection_for, repository_for, repository_to_change
 from trident.github.models import Connection, Repository
 from trident.github.webhooks import hook_url
-from trident.http import ADMIN, Answer, Bearer, Body, Id, Removed, granted
-from trident.paging import Page, Paging
 
 router = Router(tags=["GitHub"])
 

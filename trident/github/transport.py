@@ -15,7 +15,7 @@ from django.utils import timezone
 from github import Github
 from requests import RequestException
 
-from trident.clock import stamp
+from trident.accounts.clock import stamp
 from trident.github.errors import Missing, Rejected, Unavailable
 from trident.github.models import Connection
 from trident.locks import locked_soon

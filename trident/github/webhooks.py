@@ -17,7 +17,6 @@ from django.utils import timezone
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from trident import limits
 from trident.github.client import Client
 from trident.github.errors import Rejected
 from trident.github.models import Connection, Reread
@@ -27,6 +26,7 @@ from trident.github.posts import MARK
 from trident.github.pulls.ci import CONTEXT
 from trident.github.sync import reread
 from trident.projects.keys import unseal
+from trident.web import limits
 
 Kind = Reread.Kind
 # GitHub sends none larger.

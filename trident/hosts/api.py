@@ -4,10 +4,10 @@ from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import Field
 
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Bearer, granted
 from trident.hosts import actions
 from trident.hosts.standing import State, standings
-from trident.http import ADMIN, Answer, Bearer, granted
-from trident.paging import Page, Paging
 
 router = Router(tags=["Hosts"])
 HOST = Bearer(actions.host_for)

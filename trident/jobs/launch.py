@@ -8,7 +8,7 @@ from django.conf import settings
 from trident import bells
 from trident.agents.kinds import KINDS, Invocation, Task
 from trident.budgets.reserving import Reserved, reserve
-from trident.history.lessons import turns_for
+from trident.history.limits import turns_for
 from trident.hosts.identity import HOST
 from trident.jobs.benches import make_ready
 from trident.jobs.line import Line

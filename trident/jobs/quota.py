@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from trident.clock import stamp
+from trident.accounts.clock import stamp
 from trident.jobs.models import Attempt, Hold, Job
 from trident.jobs.waiting import wait
 from trident.projects.models import Agent

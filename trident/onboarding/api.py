@@ -4,7 +4,7 @@ from django.http import Http404, HttpRequest
 from ninja import Router, Status
 from pydantic import Field
 
-from trident.http import Answer, Bearer, Body, granted
+from trident.api.route import Answer, Bearer, Body, granted
 from trident.onboarding import actions
 from trident.onboarding.changes import Change
 from trident.onboarding.handover import add_file

@@ -10,14 +10,14 @@ from pydantic import Field, StrictBool, StrictInt
 from trident.accounts import resets
 from trident.accounts.models import User
 from trident.accounts.ways import ways_of
-from trident.http import ACCOUNT, ADMIN, Answer, Bearer, Body, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import ACCOUNT, ADMIN, Answer, Bearer, Body, granted
 from trident.people import actions, invitations
 from trident.people.members import members_of, roles_of
 from trident.people.models import Invitation
+from trident.people.signin.providers import origin_of
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
-from trident.signin.providers import origin_of
 
 router = Router(auth=ADMIN, tags=["People"])
 OF_A_PERSON = Bearer(actions.person_for)

@@ -16,10 +16,10 @@ from trident.accounts.ways import ways_of
 from trident.people import actions, invitations
 from trident.people.forms import InvitationForm, RolesForm
 from trident.people.members import roles_of
+from trident.people.signin.providers import origin_of
 from trident.projects.actions import set_role
 from trident.projects.lookup import project_for
 from trident.projects.models import Project
-from trident.signin.providers import origin_of
 
 
 def people(request: SignedIn) -> HttpResponse:

@@ -6,9 +6,9 @@ from ninja import Query, Router, Status
 from pydantic import Field
 
 from trident.accounts.actions import change_profile
-from trident.clock import set_zone
-from trident.http import ACCOUNT, ADMIN, Answer, Bearer, Body, granted
-from trident.paging import Page, Paging
+from trident.accounts.clock import set_zone
+from trident.api.paging import Page, Paging
+from trident.api.route import ACCOUNT, ADMIN, Answer, Bearer, Body, granted
 from trident.projects import actions
 from trident.projects.lookup import project_for, project_to_administer
 from trident.projects.models import Project, Role

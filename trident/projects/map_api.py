@@ -4,9 +4,9 @@ from django.http import HttpRequest
 from ninja import Query, Router, Schema
 from pydantic import Field
 
+from trident.api.route import Answer, Bearer, granted
 from trident.context.map import map_for
 from trident.errors import Conflict
-from trident.http import Answer, Bearer, granted
 from trident.projects.lookup import project_for
 
 router = Router(tags=["Projects"])

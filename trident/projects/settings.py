@@ -110,7 +110,7 @@ class Settings(Commands):
     approvers: Annotated[list[Approvers], Field(max_length=50)] = []
     max_rounds: Annotated[int, Field(ge=1, le=100)] = 8
     max_parallel: Annotated[int, Field(ge=1, le=1000)] = 4
-    # Left as None, these follow the project's history; see `trident.history.lessons`.
+    # Left as None, these follow the project's history; see `trident.history.limits`.
     max_turns: Annotated[int, Field(ge=1, le=10_000)] | None = None
     split_at: Annotated[int, Field(ge=2, le=1000)] | None = None
     deadline: Seconds = 3600

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
-from trident.http import ADMIN, Answer, Bearer, Body, Removed, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Bearer, Body, Removed, granted
 from trident.projects import agents
 from trident.projects.models import Agent
 from trident.roster import actions

@@ -7,8 +7,8 @@ from ninja import Query, Router
 from pydantic import Base64Bytes, Field
 
 from trident.accounts.models import User
-from trident.http import Answer, Bearer, Body, granted
-from trident.paging import Page, Paging
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, Body, granted
 from trident.projects.lookup import project_to_administer
 from trident.projects.models import Project
 from trident.projects.settings import Policy

@@ -12,7 +12,7 @@ from briefs.library.importing import Upload, import_files
 from briefs.library.models import Import
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.agents.text import storable
-from trident.pages import MAX_REQUEST
+from trident.web.threads import MAX_REQUEST
 
 
 def upload(request: SignedIn) -> HttpResponse:

@@ -10,12 +10,12 @@ from ninja import Body, Query, Router, Status
 from pydantic import ConfigDict
 
 from trident.accounts.models import User
+from trident.api.paging import Page, Paging
+from trident.api.route import Answer, Bearer, granted
 from trident.github.intake.actions import change_intake
 from trident.github.intake.models import Intake
 from trident.github.lookup import repository_for, repository_to_change
 from trident.github.models import Repository
-from trident.http import Answer, Bearer, granted
-from trident.paging import Page, Paging
 from trident.projects.models import Role
 
 

@@ -8,7 +8,7 @@ from trident.github.client import Client
 from trident.github.errors import Rejected
 from trident.github.posts import Post, post_once, signed
 from trident.github.pulls.wording import published
-from trident.panel.places import place_of
+from trident.pipeline.panel.places import place_of
 from trident.pipeline.receipts.receipt_text import code
 
 NEW_NAME = re.compile(r"^\+\+\+ b/(.*?)\t?$", re.M)

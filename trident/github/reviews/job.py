@@ -19,8 +19,8 @@ from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck
 from trident.jobs.work import obtain
-from trident.panel.merging import merged
-from trident.panel.places import Sighting, place_of, placed
+from trident.pipeline.panel.merging import merged
+from trident.pipeline.panel.places import Sighting, place_of, placed
 from trident.projects.crew import Crew
 from trident.remotes.remote import RemoteError
 

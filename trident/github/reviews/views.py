@@ -6,13 +6,13 @@ from django.db.models import QuerySet
 from django.http import HttpResponse
 
 from trident.accounts.views import SignedIn
+from trident.api.paging import Page
 from trident.github.intake.pages import intake_page
 from trident.github.intake.routes import IntakeItem, router_for
 from trident.github.lookup import repository_for
 from trident.github.models import Repository
 from trident.github.reviews.actions import request_review
 from trident.github.reviews.models import PersonsPull, ReviewIntake
-from trident.paging import Page
 
 
 class ReviewedPull(IntakeItem):

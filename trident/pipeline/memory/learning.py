@@ -7,11 +7,11 @@ from functools import cache
 from django.db.models import Model
 
 from trident.jobs.models import Action
-from trident.panel.places import NOTE
 from trident.pipeline.memory.likeness import kinship, says_the_same
 from trident.pipeline.models import Lesson, LessonPlace, Remark, Run, Thread, Topic
 from trident.pipeline.models.memory import MAX_PATH
 from trident.pipeline.models.reviews import Stance
+from trident.pipeline.panel.places import NOTE
 from trident.pipeline.table import Outcome
 
 MAX_FILES = 100

@@ -2,7 +2,7 @@
 
 import re
 
-from trident.panel.likeness import ANYWHERE, shared_words
+from trident.pipeline.panel.likeness import ANYWHERE, shared_words
 from trident.pipeline.reviewing.debts import SAME_NOTE
 
 COMPARED = 1000

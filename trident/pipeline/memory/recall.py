@@ -7,9 +7,9 @@ from itertools import zip_longest
 from trident.agents.text import shorten, storable
 from trident.context.map import Map, map_for
 from trident.jobs.models import Job
-from trident.panel.places import NOTE
 from trident.pipeline.memory.likeness import says_the_same
 from trident.pipeline.models import Lesson
+from trident.pipeline.panel.places import NOTE
 
 MAX_TOLD, MAX_TEXT = 12, 1000
 # Of the files that are ranked for a task, this many count as its own.

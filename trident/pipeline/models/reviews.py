@@ -7,8 +7,8 @@ from django.db import models
 from django.utils import timezone
 
 from trident.jobs.models import OfProjects
-from trident.panel.places import NOTE, place_of
 from trident.pipeline.models.run import ContractVersion, Evidence, Run
+from trident.pipeline.panel.places import NOTE, place_of
 from trident.projects.models import Project
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from trident.agents.parts import Part, PlanOrSplit
 from trident.agents.schemas import PlanResult
 from trident.budgets.actions import shared_with
-from trident.history.lessons import reason_to_split
+from trident.history.limits import reason_to_split
 from trident.jobs.models import Decision
 from trident.jobs.state import announce
 from trident.pipeline.contract import Contract, Item

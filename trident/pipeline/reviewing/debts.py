@@ -2,9 +2,9 @@
 
 from django.utils import timezone
 
-from trident.panel.likeness import shared_words
-from trident.panel.places import NOTE
 from trident.pipeline.models import Debt, Run, Thread
+from trident.pipeline.panel.likeness import shared_words
+from trident.pipeline.panel.places import NOTE
 
 # Stricter than within a run: lines say nothing here, and a note that is taken for another leaves no words behind.
 SAME_NOTE = 0.75

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from itertools import count
 
 from trident.agents.schemas import Answer
-from trident.panel.likeness import likeness
-from trident.panel.merging import Merged, Opinion, merged
-from trident.panel.places import Sighting
 from trident.pipeline.models import Run, Thread
 from trident.pipeline.models.reviews import Stance
+from trident.pipeline.panel.likeness import likeness
+from trident.pipeline.panel.merging import Merged, Opinion, merged
+from trident.pipeline.panel.places import Sighting
 
 FORGE = "Forge"
 

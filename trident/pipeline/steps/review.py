@@ -9,11 +9,11 @@ from trident.agents.schemas import ReviewResult
 from trident.jobs.models import Attempt, Checkout
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.work import obtain
-from trident.panel.merging import Opinion
-from trident.panel.places import Sighting, placed
 from trident.pipeline import briefing
 from trident.pipeline.models import Finding, Review, Run, Thread
 from trident.pipeline.moves import Result
+from trident.pipeline.panel.merging import Opinion
+from trident.pipeline.panel.places import Sighting, placed
 from trident.pipeline.reviewing.standing import impasse, is_cleared
 from trident.pipeline.reviewing.threads import after_review, raised_by
 from trident.pipeline.table import Outcome

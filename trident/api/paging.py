@@ -13,7 +13,7 @@ from typing import Annotated, Any, Generic, TypeVar
 from django.db.models import QuerySet
 from pydantic import Field
 
-from trident.http import Answer, Body
+from trident.api.route import Answer, Body
 
 Item = TypeVar("Item")
 USUAL, MOST = 100, 500

@@ -1,10 +1,10 @@
-"""allauth's settings. Only the routes in `trident.signin.urls` exist, and none of them signs anyone up."""
+"""allauth's settings. Only the routes in `trident.people.signin.urls` exist, and none of them signs anyone up."""
 
-ACCOUNT_ADAPTER = "trident.signin.adapters.Accounts"
-MFA_ADAPTER = "trident.signin.adapters.Factors"
-SOCIALACCOUNT_ADAPTER = "trident.signin.social.Providers"
+ACCOUNT_ADAPTER = "trident.people.signin.adapters.Accounts"
+MFA_ADAPTER = "trident.people.signin.adapters.Factors"
+SOCIALACCOUNT_ADAPTER = "trident.people.signin.social.Providers"
 
-ACCOUNT_FORMS = {"login": "trident.signin.forms.SignInForm"}
+ACCOUNT_FORMS = {"login": "trident.people.signin.forms.SignInForm"}
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_REAUTHENTICATION_REQUIRED = True
@@ -15,9 +15,9 @@ ACCOUNT_RATE_LIMITS = {"login": None, "login_failed": "30/m/ip,10/5m/key"}
 MFA_SUPPORTED_TYPES = ["totp", "webauthn", "recovery_codes"]
 MFA_PASSKEY_LOGIN_ENABLED = True
 MFA_FORMS = {
-    "login_webauthn": "trident.signin.passkeys.SignInForm",
-    "authenticate_webauthn": "trident.signin.passkeys.SecondFactorForm",
-    "reauthenticate_webauthn": "trident.signin.passkeys.ConfirmForm",
+    "login_webauthn": "trident.people.signin.passkeys.SignInForm",
+    "authenticate_webauthn": "trident.people.signin.passkeys.SecondFactorForm",
+    "reauthenticate_webauthn": "trident.people.signin.passkeys.ConfirmForm",
 }
 # Here allauth counts successes too, and its own limit is 10.
 MFA_RATE_LIMITS = {"webauthn_login": "60/m/ip"}

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Protocol
 
-from trident.panel.places import NOTE
+from trident.pipeline.panel.places import NOTE
 
 # Reviewers who mean the same statement often cite lines this far apart.
 NEARBY = 3

@@ -17,16 +17,17 @@ from django.views.decorators.http import require_safe
 from ninja import NinjaAPI, errors
 from ninja.parser import Parser
 
-from trident import limits, openapi
+from trident.api import openapi
+from trident.api.route import Bearer
 from trident.errors import Conflict
-from trident.http import Bearer
+from trident.web import limits
 
 ROUTERS = [
-    "trident.tokens.api.router",
+    "trident.accounts.tokens.api.router",
     "trident.projects.api.router",
     "trident.projects.map_api.router",
     "trident.people.api.router",
-    "trident.signin.api.router",
+    "trident.people.signin.api.router",
     "trident.roster.api.router",
     "trident.hosts.api.router",
     "trident.github.api.router",

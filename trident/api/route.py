@@ -8,11 +8,11 @@ from ninja import Schema
 from ninja.security import HttpBearer
 from pydantic import BaseModel, ConfigDict, Field, StrictInt
 
-from trident import limits
 from trident.accounts.actions import require_admin
 from trident.accounts.models import Scope, Token, User
+from trident.accounts.tokens.actions import recognise
 from trident.accounts.views import SignedIn
-from trident.tokens.actions import recognise
+from trident.web import limits
 
 Id = Annotated[StrictInt, Field(ge=1, lt=2**63)]
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from trident.agents.schemas import ReviewResult
-from trident.panel.likeness import likeness
-from trident.panel.places import Sighting, placed
+from trident.pipeline.panel.likeness import likeness
+from trident.pipeline.panel.places import Sighting, placed
 from trident.vcs.mirror import Mirror
 
 

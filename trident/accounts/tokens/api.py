@@ -6,9 +6,9 @@ from ninja import Query, Router, Status
 from pydantic import Field, StrictInt
 
 from trident.accounts.models.tokens import MAX_NAME, Scope, Token
-from trident.http import ACCOUNT, Answer, Bearer, Body, granted, token_of
-from trident.paging import Page, Paging
-from trident.tokens import actions
+from trident.accounts.tokens import actions
+from trident.api.paging import Page, Paging
+from trident.api.route import ACCOUNT, Answer, Bearer, Body, granted, token_of
 
 router = Router(tags=["Tokens"])
 ScopeName = Literal["read", "submit", "decide", "all"]

@@ -19,7 +19,7 @@ from trident.accounts.models import Provider, User
 from trident.accounts.ways import links_of
 from trident.audit.sign_ins import record_sign_in
 from trident.people.invitations import accept
-from trident.signin.providers import provider_named
+from trident.people.signin.providers import provider_named
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ MALFORMED = (KeyError, TypeError, ValueError, AttributeError)
 
 def leave_for(request: HttpRequest, key: str, process: str, next_url: str | None = None, **data: str) -> HttpResponse:
     """A page that moves on by itself: the content security policy lets no form's redirect leave Trident."""
-    from trident.signin.oauth import client_for
+    from trident.people.signin.oauth import client_for
 
     provider = provider_named(key)
     try:
@@ -48,7 +48,7 @@ def leave_for(request: HttpRequest, key: str, process: str, next_url: str | None
 @never_cache
 @require_GET
 def come_back(request: HttpRequest, key: str) -> HttpResponse:
-    from trident.signin.oauth import hear_answer
+    from trident.people.signin.oauth import hear_answer
 
     provider = provider_named(key)
     try:
@@ -59,7 +59,7 @@ def come_back(request: HttpRequest, key: str) -> HttpResponse:
 
 class Providers(DefaultSocialAccountAdapter):
     def get_provider(self, request: HttpRequest, provider: str, client_id: str | None = None) -> Any:
-        from trident.signin.oauth import client_for
+        from trident.people.signin.oauth import client_for
 
         if not (found := Provider.objects.filter(key=provider).first()):
             raise ValueError(f"{provider} has been removed.")  # allauth then drops the sign-in that was under way.

@@ -8,8 +8,8 @@ from django.views.decorators.http import require_POST
 
 from trident.accounts.forms import ActionForm
 from trident.accounts.models.tokens import MAX_NAME, Scope, Token
+from trident.accounts.tokens import actions
 from trident.accounts.views import SignedIn, posted, status_of
-from trident.tokens import actions
 
 SCOPES = {
     Scope.READ: "Read: see runs, briefs and logs",

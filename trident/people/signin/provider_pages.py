@@ -11,7 +11,7 @@ from trident.accounts.forms import ActionForm
 from trident.accounts.models import Provider
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.accounts.ways import links_of
-from trident.signin import providers as actions
+from trident.people.signin import providers as actions
 
 
 class ClientForm(ActionForm):

@@ -12,8 +12,8 @@ from django.http import HttpRequest, HttpResponse
 
 from trident.accounts.models import Provider
 from trident.github.hosts import addresses
+from trident.people.signin.providers import callback_of
 from trident.projects.keys import unseal
-from trident.signin.providers import callback_of
 
 
 class GitHubExchange(GitHubOAuth2Adapter):

@@ -7,9 +7,9 @@ from ninja import Query, Router, Status
 from pydantic import Field
 
 from trident.accounts.models import Provider
-from trident.http import ADMIN, Answer, Body, granted
-from trident.paging import Page, Paging
-from trident.signin import providers
+from trident.api.paging import Page, Paging
+from trident.api.route import ADMIN, Answer, Body, granted
+from trident.people.signin import providers
 
 router = Router(auth=ADMIN, tags=["People"])
 Text = Annotated[str, Field(max_length=2000)]

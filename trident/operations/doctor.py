@@ -12,7 +12,7 @@ MARKS = {"ok": "[green]ok[/]  ", "warning": "[yellow]warn[/]", "failure": "[red]
 def doctor() -> None:
     """Try git, the sandbox, each agent, the database and the disk. Exits 1 if anything fails."""
     boot(migrate=False)
-    from trident.diagnosis import examine
+    from trident.operations.diagnosis import examine
 
     console, failed = Console(highlight=False, soft_wrap=True), False
     for subject, finding in examine():

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from trident.http import Refusal
+from trident.api.route import Refusal
 
 Json = dict[str, Any]
 

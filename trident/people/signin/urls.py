@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 
 from trident.accounts.actions import an_admin_can_sign_in
 from trident.accounts.models import Provider
-from trident.signin import provider_pages, social, views
+from trident.people.signin import provider_pages, social, views
 
 View = Callable[..., HttpResponse]
 

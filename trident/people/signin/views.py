@@ -20,8 +20,8 @@ from trident.accounts.resets import reset_link, reset_password
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.accounts.ways import links_of, ways_of
 from trident.people import invitations
-from trident.signin.providers import provider_named
-from trident.signin.social import LINK, SIGN_IN, leave_for
+from trident.people.signin.providers import provider_named
+from trident.people.signin.social import LINK, SIGN_IN, leave_for
 
 
 def sign_in(request: HttpRequest, user: User, then: str, *, chose_password: bool = False) -> HttpResponse:

@@ -21,7 +21,7 @@ COUNT_TURNS = (Agent.Kind.CLAUDE, Agent.Kind.GEMINI, Agent.Kind.OPENCODE)
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Limit:
     value: int | None
     source: Literal["admin", "history", "default"]
     why: str
@@ -31,17 +31,15 @@ def recent(project: Project) -> QuerySet[Summary]:
     return Summary.objects.filter(project=project).order_by("-merged")
 
 
-def turn_limit(project: Project) -> Lesson:
+def turn_limit(project: Project) -> Limit:
     if chosen := project.settings.max_turns:
-        return Lesson(chosen, "admin", "An admin has set it.")
+        return Limit(chosen, "admin", "An admin has set it.")
     turns = sorted(filter(None, recent(project).values_list("turns", flat=True)[:RECENT_RUNS]))
     if len(turns) < RUNS_FOR_TURNS:
-        return Lesson(
-            MAX_TURNS, "default", f"It is learned once {RUNS_FOR_TURNS} merged runs have counted their turns."
-        )
+        return Limit(MAX_TURNS, "default", f"It is learned once {RUNS_FOR_TURNS} merged runs have counted their turns.")
     usual = turns[ceil(0.95 * len(turns)) - 1]
     limit = min(max(ceil(HEADROOM * usual / TURNS_STEP) * TURNS_STEP, FEWEST_TURNS), MOST_TURNS)
-    return Lesson(limit, "history", f"In 95% of {len(turns)} recent runs, no call took more than {usual} turns.")
+    return Limit(limit, "history", f"In 95% of {len(turns)} recent runs, no call took more than {usual} turns.")
 
 
 def turns_for(job: Job, agent: Agent) -> int:
@@ -51,13 +49,13 @@ def turns_for(job: Job, agent: Agent) -> int:
     return job.project.settings.max_turns or MAX_TURNS
 
 
-def split_size(project: Project) -> Lesson:
+def split_size(project: Project) -> Limit:
     """The number of fixes that best parts the runs that went badly from those that went well."""
     if chosen := project.settings.split_at:
-        return Lesson(chosen, "admin", f"An admin has asked that contracts of {chosen} fixes or more be split.")
+        return Limit(chosen, "admin", f"An admin has asked that contracts of {chosen} fixes or more be split.")
     rows = recent(project).values_list("fixes", "rounds", "overflowed")[:RECENT_RUNS]
     runs = [(fixes, rounds >= MANY_ROUNDS or overflowed) for fixes, rounds, overflowed in rows]
-    best, widest = Lesson(None, "default", "No size of contract has gone worse than the others so far."), 0.0
+    best, widest = Limit(None, "default", "No size of contract has gone worse than the others so far."), 0.0
     for size in sorted({min(fixes, LARGEST_SPLIT) for fixes, _ in runs if fixes >= SMALLEST_SPLIT}):
         large, small = ([hard for fixes, hard in runs if (fixes >= size) == side] for side in (True, False))
         if min(len(large), len(small)) < RUNS_OF_A_SIZE:
@@ -68,7 +66,7 @@ def split_size(project: Project) -> Lesson:
                 f"Of {len(large)} recent runs with {size} fixes or more, {sum(large)} took {MANY_ROUNDS} rounds "
                 f"or more or outgrew an agent. Of {len(small)} smaller ones, {sum(small)} did."
             )
-            best, widest = Lesson(size, "history", why), above - below
+            best, widest = Limit(size, "history", why), above - below
     return best
 
 

@@ -1,0 +1,1 @@
+"""The frame of the JSON API. The routes themselves live with their apps."""
