@@ -14,7 +14,8 @@ def test_an_instance_moves_with_a_card_open_and_an_agent_at_work(tmp_path, origi
         done = trident.run(origin, brief=BRIEF.replace("the work", "日本語 100% \\u0000"), **AUTO)
         done.merges()
         receipt = done.get("/receipt")
-        waiting = trident.run(origin, {"build": {"sh": "touch waited"}}, merge_gate="auto")
+        in_order = {"z-first": "touch built", "a": "test -f built"}
+        waiting = trident.run(origin, {"build": {"sh": "touch waited"}}, merge_gate="auto", checks=in_order)
         card = waiting.asks("plan")
         working = trident.run(origin, {"build": {"sh": "touch worked", "wait": "go"}}, **AUTO)
         working.waits_for("go")

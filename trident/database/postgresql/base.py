@@ -9,8 +9,8 @@ import re
 from typing import Any
 
 from django.db.backends.postgresql import base, operations
+from django.db.models.fields import json as lookups
 from psycopg.abc import Buffer
-from psycopg.types.json import Jsonb
 from psycopg.types.string import StrDumperUnknown
 
 from trident.database.choice import WAIT_SECONDS
@@ -26,6 +26,14 @@ TAKE_TURN = (
 # PostgreSQL cannot hold this character, nor even look for it.
 NUL, JSON_NUL = "\0", re.compile(r"(?<!\\)((?:\\\\)*)\\u0000")
 
+# JSON is stored as text, because jsonb sorts keys, and the order of a project's checks is that of their keys. So an
+# operator that looks inside casts its column first.
+for transform in (lookups.KeyTransform, lookups.KeyTextTransform):
+    transform.postgres_operator = f"::jsonb {transform.postgres_operator}"
+    transform.postgres_nested_operator = f"::jsonb {transform.postgres_nested_operator}"
+for lookup in (lookups.HasKey, lookups.HasKeys, lookups.HasAnyKeys, lookups.DataContains, lookups.ContainedBy):
+    lookup.postgres_operator = f"::jsonb {lookup.postgres_operator}"
+
 
 class Text(StrDumperUnknown):
     def dump(self, obj: str) -> Buffer | None:
@@ -34,7 +42,7 @@ class Text(StrDumperUnknown):
 
 class DatabaseOperations(operations.DatabaseOperations):
     def adapt_json_value(self, value: Any, encoder: type[json.JSONEncoder] | None) -> Any:
-        return Jsonb(value, dumps=lambda data: JSON_NUL.sub(r"\1\\ufffd", json.dumps(data, cls=encoder)))
+        return JSON_NUL.sub(r"\1\\ufffd", json.dumps(value, cls=encoder))
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -43,7 +51,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
     data_types = base.DatabaseWrapper.data_types | {
         "CharField": "varchar",
         "IntegerField": "bigint",
+        "JSONField": "text",
         "PositiveIntegerField": "bigint",
+    }
+    # What cannot be cast is refused when it is written, or it would fail every query that looks inside its column.
+    data_type_check_constraints = base.DatabaseWrapper.data_type_check_constraints | {
+        "JSONField": """jsonb_typeof("%(column)s"::jsonb) <> '' """,
     }
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
