@@ -5,11 +5,11 @@ from pathlib import Path
 import django_stubs_ext
 import environ
 
-from trident.address import LOOPBACK_HOSTS, SCHEME_HEADER, PublicUrl
 from trident.database import choice
 from trident.home import Home
 from trident.operations import logs
 from trident.people.signin.settings import *  # noqa: F403
+from trident.web.address import LOOPBACK_HOSTS, SCHEME_HEADER, PublicUrl
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -96,7 +96,7 @@ TRIDENT_PUBLIC_URL = PublicUrl.from_setting(env.str("TRIDENT_PUBLIC_URL", defaul
 ALLOWED_HOSTS = [*LOOPBACK_HOSTS, TRIDENT_PUBLIC_URL.host] if TRIDENT_PUBLIC_URL else LOOPBACK_HOSTS
 CSRF_TRUSTED_ORIGINS = [TRIDENT_PUBLIC_URL.origin] if TRIDENT_PUBLIC_URL else []
 SECURE_PROXY_SSL_HEADER = SCHEME_HEADER if TRIDENT_PUBLIC_URL else None
-# Plain HTTP on loopback is spared all of these; see trident.address.
+# Plain HTTP on loopback is spared all of these; see trident.web.address.
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = bool(TRIDENT_PUBLIC_URL)
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = bool(TRIDENT_PUBLIC_URL)
 # Browsers' built-in lists take only a year or more, so no one can enter the host there for good.
@@ -141,10 +141,10 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "trident.address.behind_proxy",
+    "trident.web.address.behind_proxy",
     "trident.operations.observing.observe",
     "django.middleware.security.SecurityMiddleware",
-    "trident.address.on_loopback",
+    "trident.web.address.on_loopback",
     "reviewqueue.csp.ContentSecurityPolicy",
     "reviewqueue.delivery.Delivery",
     "whitenoise.middleware.WhiteNoiseMiddleware",

@@ -1,8 +1,8 @@
 from django.urls import include, path
 
 from trident.api.root import api
-from trident.health import healthz
 from trident.operations.views import metrics
+from trident.web.health import healthz
 
 urlpatterns = [
     path("healthz", healthz),

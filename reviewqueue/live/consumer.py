@@ -14,7 +14,7 @@ from reviewqueue.live.rows import Listing
 from reviewqueue.live.screens import Screen
 from reviewqueue.masking import masked_text
 from reviewqueue.queue import Filters
-from trident.address import is_own_origin
+from trident.web.address import is_own_origin
 
 
 class ScreenConsumer(AsyncWebsocketConsumer):

@@ -16,9 +16,9 @@ from django.views.decorators.cache import never_cache
 from reviewqueue.notices.models import SignInCode
 from trident.accounts.models import User, digest
 from trident.accounts.views import SignedIn
-from trident.address import link
 from trident.audit.sign_ins import record_sign_in
 from trident.people.signin.views import sign_in
+from trident.web.address import link
 
 MINUTES = 2
 

@@ -15,9 +15,9 @@ from django.utils.http import urlsafe_base64_encode
 
 from reviewqueue.notices.courier.parcel import Message, Outcome, Parcel
 from reviewqueue.notices.models import Destination, Failure
-from trident.address import link
 from trident.projects.keys import unseal
 from trident.sandbox.routes import own_addresses
+from trident.web.address import link
 
 DEADLINE_SECONDS = 30
 

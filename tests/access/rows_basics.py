@@ -24,4 +24,4 @@ ROWS = [
 
 def furnish(world):
     world.token = Token.objects.issue(world.maintainer, world.maintainer)[0]
-    world.patch.setattr("trident.health.is_ready", lambda: True)
+    world.patch.setattr("trident.web.health.is_ready", lambda: True)

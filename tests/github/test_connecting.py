@@ -9,7 +9,6 @@ from django.core.exceptions import ValidationError
 
 from tests.pages.conftest import signed_in
 from trident.accounts.actions import OPERATOR
-from trident.address import PublicUrl
 from trident.audit.models import Entry
 from trident.github.connecting import connect_token, disconnect
 from trident.github.hosts import addresses
@@ -19,6 +18,7 @@ from trident.github.posts import is_ours, signed
 from trident.github.repositories import add_repository, check_again, reachable
 from trident.projects.keys import unseal
 from trident.projects.models import Project
+from trident.web.address import PublicUrl
 
 
 @pytest.mark.parametrize(

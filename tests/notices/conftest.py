@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 from tests.notices.services import PUBLIC_HOST, Proxy, certificate, inbox, serving
 from tests.pages.conftest import QUIET, admin, new_page, new_run, people, project  # noqa: F401
 from tests.support.instance import Instance
-from trident.address import PublicUrl
+from trident.web.address import PublicUrl
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,7 @@ from reviewqueue.notices.models import SignInCode
 from tests.pages.records import fields
 from tests.support.instance import TRIDENT
 from trident.accounts.models import User
-from trident.address import PublicUrl, is_own_origin
+from trident.web.address import PublicUrl, is_own_origin
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ import pytest
 from django.http import HttpResponse
 from django.middleware.security import SecurityMiddleware
 
-from trident.address import SCHEME_HEADER, PublicUrl, behind_proxy, on_loopback
+from trident.web.address import SCHEME_HEADER, PublicUrl, behind_proxy, on_loopback
 
 PUBLIC = "https://box.test:8443"
 

@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
-from trident.address import LOOPBACK_HOSTS
+from trident.web.address import LOOPBACK_HOSTS
 
 
 def addresses(given: str) -> tuple[str, str]:

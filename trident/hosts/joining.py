@@ -12,13 +12,13 @@ from django.db.models.functions import Now
 from django.utils.crypto import salted_hmac
 from django_q.models import OrmQ
 
-from trident.address import link
 from trident.hosts import fence, fitness
 from trident.hosts.courier import DatabaseCourier
 from trident.hosts.identity import HOST, is_shared
 from trident.hosts.models import Host, Parcel, Piece
 from trident.jobs.models import Attempt, Checkout, Job
 from trident.operations.upgrade import UPGRADING, Schema
+from trident.web.address import link
 
 VERSION = version("trident")
 NO_SERVER = "No server has used this database yet. Run `trident serve` on it first."

@@ -11,11 +11,11 @@ from django.conf import settings
 from django.db import connection
 from django.utils import timezone
 
-from trident.address import link
 from trident.folders import open_up
 from trident.jobs.models import Checkout
 from trident.operations.archive import DATABASE, FORMAT, HOST, KEY, BackupError, Manifest, Writer, writing
 from trident.operations.copying import copy_database, sqlite_file
+from trident.web.address import link
 
 TRIES = 5
 # What a git that is at work has yet to finish.

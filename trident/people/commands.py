@@ -18,8 +18,8 @@ def reset(
 
     from trident.accounts.actions import OPERATOR
     from trident.accounts.resets import give_reset_link
-    from trident.address import link
     from trident.people.actions import person_for
+    from trident.web.address import link
 
     try:
         address = link("/reset/")

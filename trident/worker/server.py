@@ -11,14 +11,14 @@ from django.conf import settings
 from django.urls import reverse
 from django.utils.module_loading import import_string
 
-from trident import health
 from trident.accounts.actions import OPERATOR, invite_first_admin
-from trident.address import link as link_to
 from trident.boot import fail
 from trident.locks import locked_soon
 from trident.sandbox.caps import Caps
 from trident.sandbox.warden import Warden
 from trident.vcs.git import git_problem
+from trident.web import health
+from trident.web.address import link as link_to
 from trident.worker.cluster import run_cluster
 from trident.worker.grants import room_problem
 from trident.worker.launcher import Launcher, Service

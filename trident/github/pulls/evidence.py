@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
-from trident.address import link
 from trident.github.client import Client
 from trident.github.posts import key_of, signed
 from trident.github.pulls.ci import CONTEXT, statuses_of
@@ -19,6 +18,7 @@ from trident.pipeline.receipts.receipt import record_of
 from trident.pipeline.receipts.receipt_text import description_of, plain
 from trident.pipeline.reviewing.standing import is_cleared
 from trident.pipeline.table import Step
+from trident.web.address import link
 
 MAX_TITLE, MAX_BODY, LEAST_OWN = 240, 65_000, 500
 # What people and bots add below this line survives an update.

@@ -13,10 +13,10 @@ from django.utils.text import slugify
 from trident.accounts.actions import require_admin
 from trident.accounts.models import Provider, User
 from trident.accounts.ways import links_of
-from trident.address import LOOPBACK_HOSTS
 from trident.audit.log import record
 from trident.github.hosts import addresses
 from trident.projects.keys import seal
+from trident.web.address import LOOPBACK_HOSTS
 
 DISCOVERY = "/.well-known/openid-configuration"
 

@@ -6,13 +6,13 @@ from typing import Any
 
 from django.urls import reverse
 
-from trident.address import link
 from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run
 from trident.pipeline.panel.places import place_of
 from trident.pipeline.receipts.publishing import fit_to_publish
 from trident.pipeline.receipts.receipt import receipt_of
 from trident.pipeline.receipts.subjects import credit_of
+from trident.web.address import link
 
 Record = dict[str, Any]
 Section = Callable[[Record], Iterator[str]]
