@@ -25,7 +25,7 @@ class WorkingCopy(BaseModel):
     intended: list[Annotated[str, StringConstraints(max_length=1000)]] = Field([], max_length=MAX_CITATIONS)
     # The version of the brief that the tab last saw.
     version: Count = 0
-    tab: Annotated[str, StringConstraints(pattern=r"^[\w-]{1,64}$")]
+    tab: Annotated[str, StringConstraints(pattern=r"^[\w-]+$", max_length=64)]
     sequence: Count = 0
 
     @classmethod

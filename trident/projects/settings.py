@@ -82,7 +82,9 @@ class Approvers(BaseModel):
 
     # As in .gitignore.
     paths: Annotated[list[PathPattern], Field(min_length=1, max_length=100)]
-    people: Annotated[list[Annotated[str, Field(pattern=r"^[\w.@+-]{1,150}$")]], Field(min_length=1, max_length=50)]
+    people: Annotated[
+        list[Annotated[str, Field(pattern=r"^[\w.@+-]+$", max_length=150)]], Field(min_length=1, max_length=50)
+    ]
 
     def covers(self, changed: Iterable[str]) -> bool:
         """git lists a submodule or a link to a folder as a file, so each path is also tried as a folder."""
