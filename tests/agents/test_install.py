@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support import clis
-from trident.agents.install import RELEASES, InstallError, install, installed, locate, version
+from trident.agents.install import InstallError, install, installed, locate, version
+from trident.agents.kinds import RELEASES
 
 NATIVE = "node_modules/@anthropic-ai/claude-code-linux-x64/claude"
 FETCH = f"""

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.model_server import Result, Shell, Tool, in_turn
-from trident.agents.opencode import FILES as FILES_OF_OPENCODE
+from trident.agents.kinds.opencode import FILES as FILES_OF_OPENCODE
 
 HOOKS = {
     event: [{"hooks": [{"type": "command", "command": "touch /repo/ran-hook"}]}]

@@ -4,7 +4,7 @@ import pytest
 
 from briefs.roadmaps.results import Design, Founding, Interview, Proposal
 from briefs.routines.audits import AuditResult
-from trident.agents.codex_config import strict_schema
+from trident.agents.kinds.codex_config import strict_schema
 from trident.agents.schemas import MAX_RESULT_BYTES, BuildResult, Malformed, PlanResult, ReviewResult, parse_result
 
 STEP = {"text": "Edit it", "fixes": ["F1"], "files": ["a.py"]}

@@ -12,7 +12,7 @@ from tests.agents.conftest import Agent
 from tests.agents.vendor import EMAIL
 from tests.support import clis
 from tests.support.model_server import Result, in_turn
-from trident.agents.subscriptions import SUBSCRIPTIONS
+from trident.agents.kinds import SUBSCRIPTIONS
 
 DONE = Result({"summary": "Done"})
 STRAY = dict.fromkeys(

@@ -2,7 +2,7 @@ import pytest
 
 from tests.batches.stage import brief, landed, of, part, writing
 from tests.support.instance import AUTO, Run
-from trident.agents.codex_config import strict_schema
+from trident.agents.kinds.codex_config import strict_schema
 from trident.agents.parts import PlanOrSplit
 from trident.agents.schemas import Malformed, parse_result
 

@@ -2,7 +2,7 @@ import pytest
 
 from briefs.issues.results import TriageResult
 from tests.issues.tracker import plans
-from trident.agents.codex_config import strict_schema
+from trident.agents.kinds.codex_config import strict_schema
 from trident.agents.schemas import Malformed, parse_result
 
 PLAN = plans()["result"]["plan"]

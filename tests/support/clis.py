@@ -6,7 +6,8 @@ Those that only the long tests use are installed with `--all`.
 import sys
 from pathlib import Path
 
-from trident.agents.install import RELEASES, InstallError, install, installed
+from trident.agents.install import InstallError, install, installed
+from trident.agents.kinds import RELEASES
 
 TOOLS = Path(__file__).resolve().parents[2] / ".tools"
 LONG = ("gemini", "opencode")

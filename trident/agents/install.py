@@ -5,32 +5,15 @@ import re
 import shutil
 import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+from trident.agents.kind import Release, launcher
+from trident.agents.kinds import RELEASES
 from trident.agents.text import shorten
 
 
 class InstallError(Exception):
     """A CLI cannot be installed or does not run. The message gives the fix."""
-
-
-@dataclass(frozen=True)
-class Release:
-    package: str
-    version: str
-    # npm fetches a native program as a package of its own, for this platform alone.
-    native: str
-    # The least major version of Node, if the program is a script.
-    node: int = 0
-
-
-RELEASES = {
-    "claude": Release("@anthropic-ai/claude-code", "2.1.358", "@anthropic-ai/claude-code-*/claude"),
-    "codex": Release("@openai/codex", "0.177.4", "@openai/codex-*/vendor/*/bin/codex"),
-    "gemini": Release("@google/gemini-cli", "0.72.0", "@google/gemini-cli/bundle/gemini.js", node=20),
-    "opencode": Release("opencode-ai", "1.19.5", "opencode-*-*/bin/opencode"),
-}
 
 
 def install(kind: str, folder: Path) -> Path:
@@ -101,16 +84,6 @@ def require_node(kind: str) -> None:
             f"{kind} needs Node {least} or later, and PATH has {found or 'none'}. Debian 12's is too old: "
             "take one from nodejs.org, and put it first on PATH."
         )
-
-
-def launcher(executable: Path) -> tuple[str, ...]:
-    """The words that start a CLI."""
-    return (shutil.which("node") or "node", str(executable)) if executable.suffix == ".js" else (str(executable),)
-
-
-def package_of(script: Path) -> Path:
-    """What a script needs beside it: the npm package that it is in."""
-    return next((folder for folder in script.parents[:2] if (folder / "package.json").is_file()), script)
 
 
 def version(executable: Path) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -181,21 +181,3 @@ def bearer(key: str) -> dict[str, str]:
 def key_headers(profile: Profile, name: str, key: str) -> dict[str, str]:
     """For a vendor that has a header of its own. A company's gateway may know only the usual one."""
     return ({name: key} if key else {}) | (bearer(key) if profile.base_url else {})
-
-
-class Kind(Protocol):
-    vendor: str
-    key_variable: str
-    efforts: tuple[str, ...]
-
-    def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
-        """`home` and `model_url` are as the room sees them."""
-
-    def read(self, code: int, stdout: str, stderr: str) -> Reply:
-        """Never raises, whatever the process wrote."""
-
-    def upstream(self, profile: Profile, key: str) -> Upstream | None:
-        """None if this agent calls no model."""
-
-    def transcript(self, stdout: str) -> str:
-        """The output, whole or partial, as a log for a person."""

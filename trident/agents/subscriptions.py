@@ -3,11 +3,9 @@
 import os
 import subprocess
 import tempfile
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
-from trident.agents.output import json_object
+from trident.agents.kinds import SUBSCRIPTIONS
 from trident.agents.text import storable
 
 # What a sign-in needs of the person's environment: the terminal, a browser and the network. No key is among them.
@@ -21,51 +19,6 @@ PASSED_ON = (
 
 class SignInError(Exception):
     pass
-
-
-@dataclass(frozen=True)
-class Subscription:
-    hosts: tuple[str, ...]
-    # The variable that tells the CLI where the sign-in is.
-    variable: str
-    login: tuple[str, ...]
-    # Added to `login` when the browser is on another machine.
-    remote: tuple[str, ...]
-    status: tuple[str, ...]
-    # From what `status` printed. Empty unless it is a subscription's.
-    account: Callable[[str], str]
-
-
-def _claude_account(said: str) -> str:
-    status = json_object(said[said.find("{") : said.rfind("}") + 1]) or {}
-    if (status.get("loggedIn"), status.get("authMethod")) != (True, "claude.ai"):
-        return ""
-    plan = f"Claude {str(status.get('subscriptionType') or '').capitalize()}".strip()
-    return f"{status['email']} ({plan})" if status.get("email") else plan
-
-
-def _codex_account(said: str) -> str:
-    return "ChatGPT" if "Logged in using ChatGPT" in said else ""
-
-
-SUBSCRIPTIONS = {
-    "claude": Subscription(
-        hosts=("api.anthropic.com:443", "platform.claude.com:443"),
-        variable="CLAUDE_SECURESTORAGE_CONFIG_DIR",
-        login=("auth", "login", "--claudeai"),
-        remote=(),
-        status=("auth", "status"),
-        account=_claude_account,
-    ),
-    "codex": Subscription(
-        hosts=("chatgpt.com:443", "auth.openai.com:443"),
-        variable="CODEX_HOME",
-        login=("login",),
-        remote=("--device-auth",),
-        status=("login", "status"),
-        account=_codex_account,
-    ),
-}
 
 
 def sign_in(kind: str, executable: str, folder: Path, *, remote: bool) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from django.db.models import QuerySet
 
+from trident.agents.kinds import KINDS
 from trident.agents.protocol import MAX_TURNS
 from trident.history.models import Summary
 from trident.jobs.models import Job
@@ -16,8 +17,6 @@ RECENT_RUNS = 100
 RUNS_FOR_TURNS, RUNS_OF_A_SIZE = 10, 5
 FEWEST_TURNS, MOST_TURNS, HEADROOM, TURNS_STEP = 200, 800, 3, 50
 SMALLEST_SPLIT, LARGEST_SPLIT, MANY_ROUNDS = 4, 20, 3
-# The other kinds have no limit of turns.
-COUNT_TURNS = (Agent.Kind.CLAUDE, Agent.Kind.GEMINI, Agent.Kind.OPENCODE)
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def turn_limit(project: Project) -> Limit:
 
 def turns_for(job: Job, agent: Agent) -> int:
     """The history is of runs, and says nothing of other jobs."""
-    if job.kind == Job.RUN and agent.kind in COUNT_TURNS:
+    if job.kind == Job.RUN and KINDS[agent.kind].counts_turns:
         return turn_limit(job.project).value or MAX_TURNS
     return job.project.settings.max_turns or MAX_TURNS
 

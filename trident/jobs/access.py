@@ -16,7 +16,7 @@ def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
     """`tries` are the earlier attempts at the result that the agent is about to be asked for."""
     tries = [attempt for attempt in tries if attempt.agent_id == agent.pk]
     # A command needs no key, so only its own report, at no cost to the others, says that it lacks one.
-    if agent.kind == Agent.Kind.COMMAND and not any(attempt.fault == "auth" for attempt in tries):
+    if agent.is_command and not any(attempt.fault == "auth" for attempt in tries):
         return
     if agent.subscribes and job.is_unvetted:
         summary = (

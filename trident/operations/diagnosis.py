@@ -52,7 +52,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
         yield "agents", Finding("warning", "None is set up. Run `trident agent install`, then add one in Settings.")
     for agent in agents:
         yield f"agent {agent.label}", _agent(agent)
-        if not _is_command(agent) and (finding := _cli(agent)):
+        if not agent.is_command and (finding := _cli(agent)):
             yield f"agent {agent.label}", finding
 
 
@@ -127,9 +127,9 @@ def _agent(agent: Agent) -> Finding:
             return Finding("failure", "Its key was encrypted with another secret_key. Enter it again in Settings.")
         ending, output = process.ending(), process.output()
     if ending.how == "not_started" or ending.code in (126, 127):
-        remedy = "Correct its command in Settings" + ("" if _is_command(agent) else ", or run `trident agent install`")
+        remedy = "Correct its command in Settings" + ("" if agent.is_command else ", or run `trident agent install`")
         return Finding("failure", f"{ending.detail or output.stderr.strip()[-500:]} {remedy}.")
-    if _is_command(agent):
+    if agent.is_command:
         return Finding("ok", "It starts in the room.")
     reply = KINDS[agent.kind].read(-1 if ending.code is None else ending.code, output.stdout, output.stderr)
     if reply.fault and reply.fault.kind == "auth" and agent.subscribes:
@@ -150,7 +150,7 @@ def _try(agent: Agent, scratch: Path) -> Process:
     grant = Grant(process.journal, agent.hosts, public=False, model=model_of(agent))
     places = (tree, False, home, tree / ".git/objects", gateway)
     room = Room(call.argv, *places, "doctor", call.env, call.read_only, sign_in=call.sign_in, port=port)
-    stdin, seconds = (b"", 2) if _is_command(agent) else (call.stdin, AGENT_SECONDS)
+    stdin, seconds = (b"", 2) if agent.is_command else (call.stdin, AGENT_SECONDS)
     with serving(gateway, lambda ticket: grant):
         process.start(
             sandbox().wrap(room), stdin=stdin, deadline=seconds, marker=scratch / "end", bell=scratch / "bell"
@@ -158,7 +158,3 @@ def _try(agent: Agent, scratch: Path) -> Process:
         while process.state() == "running":
             time.sleep(0.02)
     return process
-
-
-def _is_command(agent: Agent) -> bool:
-    return agent.kind == Agent.Kind.COMMAND

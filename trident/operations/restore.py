@@ -96,7 +96,7 @@ def _catch_up(project: Project) -> Iterator[str]:
 def _missing_agents() -> Iterator[str]:
     for agent in Agent.objects.all():
         if not shutil.which(agent.command[0]):
-            is_cli = agent.kind != Agent.Kind.COMMAND
+            is_cli = not agent.is_command
             fix = f"Run `trident agent install {agent.kind}`" if is_cli else "Correct its command in Settings"
             yield f"The agent {agent.name} lacks {agent.command[0]}. {fix}."
         if agent.subscribes:

@@ -14,9 +14,7 @@ from django.utils import timezone
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.agents import install
-from trident.agents.kinds import KINDS
-from trident.agents.opencode import provider_of
-from trident.agents.subscriptions import SUBSCRIPTIONS
+from trident.agents.kinds import KINDS, RELEASES, SUBSCRIPTIONS
 from trident.audit.log import differences, record
 from trident.projects import tuning
 from trident.projects.crew import named_agents
@@ -59,9 +57,9 @@ def save_agent(
     agent.model, agent.effort, agent.roles = model.strip(), effort, tuning.checked_roles(roles or {})
     tuning.check_models_and_efforts(agent)
     _choose_access(agent, access, api_key.strip(), moved=_address(agent) != address)
-    agent.vendor = vendor.strip().lower() or KINDS[kind].vendor or provider_of(agent.model)
+    agent.vendor = vendor.strip().lower() or KINDS[kind].vendor_of(agent.model)
     agent.command = _full_command(kind, command)
-    agent.skills, agent.mcp_servers = tuning.checked_skills(skills), tuning.checked_servers(kind, mcp_servers or {})
+    agent.skills, agent.mcp_servers = tuning.checked_skills(skills), tuning.checked_servers(agent, mcp_servers or {})
     agent.fallback = Agent.objects.exclude(pk=agent.pk).filter(name=fallback).first() if fallback else None
     if fallback and not agent.fallback:
         raise ValidationError({"fallback": f"There is no other agent named “{fallback}”."})
@@ -83,14 +81,15 @@ def _audited(agent: Agent) -> dict[str, object]:
 
 def require_subscription(kind: str, base_url: str) -> None:
     if kind not in SUBSCRIPTIONS:
-        raise ValidationError({"access": "Only Claude Code and Codex can use a subscription. Give this agent a key."})
+        those = " and ".join(KINDS[each].label for each in SUBSCRIPTIONS)
+        raise ValidationError({"access": f"Only {those} can use a subscription. Give this agent a key."})
     if base_url:
         raise ValidationError({"base_url": "A sign-in goes only to its vendor. Remove the agent's API address."})
 
 
 def _address(agent: Agent) -> tuple[str, str, str]:
     """All that decides where the key goes."""
-    return agent.kind, agent.base_url, provider_of(agent.model) if agent.kind == Agent.Kind.OPENCODE else ""
+    return agent.kind, agent.base_url, KINDS[agent.kind].vendor_of(agent.model) if agent.kind else ""
 
 
 def _choose_access(agent: Agent, access: str, api_key: str, *, moved: bool) -> None:
@@ -139,7 +138,7 @@ def install_cli(actor: User, kind: str) -> Path:
 
 
 def _full_command(kind: str, command: Sequence[str]) -> list[str]:
-    if kind == Agent.Kind.COMMAND:
+    if kind not in RELEASES:
         if not command:
             raise ValidationError({"command": "A command agent needs a command."})
         return tuning.checked_command("command", command)

@@ -5,6 +5,7 @@ from typing import Self
 
 from django.core.exceptions import ValidationError
 
+from trident.agents.kinds import KINDS
 from trident.projects.models import Agent
 from trident.projects.settings import Settings, Specialist
 
@@ -24,7 +25,7 @@ class Crew:
         # An agent that is signed out keeps its place, so that its runs wait instead of going without its review.
         ready = [agent for agent in agents.values() if (agent.is_ready or agent.subscribes) and not agent.scripted]
         first_of_vendor: dict[str, str] = {}
-        for agent in sorted(ready, key=lambda agent: Agent.Kind.values.index(agent.kind)):
+        for agent in sorted(ready, key=lambda agent: list(KINDS).index(agent.kind)):
             first_of_vendor.setdefault(agent.vendor, agent.name)
         defaults = list(first_of_vendor.values())
         builder = settings.builder or next(iter(defaults), None)

@@ -11,8 +11,7 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
-from trident.agents.kinds import KINDS
-from trident.agents.opencode import PROVIDERS, provider_of
+from trident.agents.kinds import KINDS, Profile
 from trident.projects.models import Agent
 
 ROLES = ("plan", "build", "review")
@@ -52,24 +51,23 @@ def checked_roles(roles: Mapping[str, Mapping[str, str]]) -> dict[str, dict[str,
 
 
 def check_models_and_efforts(agent: Agent) -> None:
-    efforts = KINDS[agent.kind].efforts
+    kind = KINDS[agent.kind]
     for role in ("", *agent.roles):
         profile, prefix = agent.profile_for(role), f"{role}_" if role else ""
-        if profile.effort not in ("", *efforts):
-            raise ValidationError({f"{prefix}effort": f"The efforts of this kind are: {', '.join(efforts)}."})
+        if profile.effort not in ("", *kind.efforts):
+            raise ValidationError({f"{prefix}effort": f"The efforts of this kind are: {', '.join(kind.efforts)}."})
         if not profile.model.isprintable() or len(profile.model) > 200:
             raise ValidationError({f"{prefix}model": "A model's name is one line of at most 200 characters."})
-        if agent.kind == Agent.Kind.OPENCODE and (problem := _opencode_problem(agent, profile.model)):
+        if problem := _model_problem(agent, profile):
             raise ValidationError({f"{prefix}model": problem})
 
 
-def _opencode_problem(agent: Agent, model: str) -> str:
-    if not re.fullmatch(r"[\w.-]+/.+", model):
-        return f"Write provider/model. The provider is {', '.join(PROVIDERS)}, or any name for another server."
-    if provider_of(model) != provider_of(agent.model):
+def _model_problem(agent: Agent, profile: Profile) -> str:
+    kind = KINDS[agent.kind]
+    if problem := kind.model_problem(profile):
+        return problem
+    if kind.vendor_of(profile.model) != kind.vendor_of(agent.model):
         return "An agent has one key, so all its models need the same provider."
-    if provider_of(model) not in PROVIDERS and not agent.base_url:
-        return f"Give the API address of {provider_of(model)}."
     return ""
 
 
@@ -92,8 +90,8 @@ def _is_skill(folder: Path) -> bool:
     return os.path.isfile(folder / "SKILL.md")
 
 
-def checked_servers(kind: str, servers: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
-    if servers and kind == Agent.Kind.COMMAND:
+def checked_servers(agent: Agent, servers: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
+    if servers and agent.is_command:
         raise ValidationError({"mcp_servers": "A command agent starts its own MCP servers."})
     return {name: _server(name, server) for name, server in servers.items()}
 

@@ -11,6 +11,7 @@ from django.utils import timezone
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.agents import subscriptions
+from trident.agents.kinds import SUBSCRIPTIONS
 from trident.audit.log import record
 from trident.folders import remove
 from trident.jobs.access import release
@@ -70,8 +71,8 @@ def agent_to_sign_in(actor: User, name: str) -> Agent:
     """The name of a CLI that has subscriptions makes an agent of that name, if there is none."""
     if agent := Agent.objects.filter(name=name).first():
         return agent
-    if name not in subscriptions.SUBSCRIPTIONS:
-        names = dict.fromkeys([*subscriptions.SUBSCRIPTIONS, *Agent.objects.values_list("name", flat=True)])
+    if name not in SUBSCRIPTIONS:
+        names = dict.fromkeys([*SUBSCRIPTIONS, *Agent.objects.values_list("name", flat=True)])
         raise ValidationError(f"There is no agent “{name}”. Choose from: {', '.join(names)}.")
     return agents.save_agent(actor, Agent(), name=name, kind=name)
 

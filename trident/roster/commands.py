@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 from django.core.exceptions import ValidationError
 
-from trident.agents.install import RELEASES
-from trident.agents.subscriptions import SUBSCRIPTIONS, SignInError
+from trident.agents.kinds import RELEASES, SUBSCRIPTIONS
+from trident.agents.subscriptions import SignInError
 from trident.boot import boot, fail
 
 agent = typer.Typer(help="Manage the coding agents.", no_args_is_help=True)

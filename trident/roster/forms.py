@@ -7,7 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
 from trident.accounts.forms import ActionForm, Text
-from trident.agents.kinds import KINDS
+from trident.agents.kinds import KINDS, labels
 from trident.projects.forms import VERBATIM
 from trident.projects.models import Agent
 from trident.projects.tuning import ROLES
@@ -26,7 +26,7 @@ def _effort() -> forms.ChoiceField:
 
 class AgentForm(ActionForm):
     name = _line(required=True)
-    kind = forms.ChoiceField(choices=Agent.Kind.choices)
+    kind = forms.ChoiceField(choices=labels)
     access = forms.ChoiceField(required=False, choices=Agent.Access.choices)
     command = _line()
     vendor = _line()
@@ -38,7 +38,7 @@ class AgentForm(ActionForm):
         required=False, widget=forms.PasswordInput({"autocomplete": "new-password", "hx-preserve": True})
     )
     # The kinds whose key is to be taken from the server's environment. Only the chosen kind's counts.
-    take_key = forms.MultipleChoiceField(required=False, choices=Agent.Kind.choices)
+    take_key = forms.MultipleChoiceField(required=False, choices=labels)
     skills = Text(required=False, widget=forms.Textarea({"rows": 2, "class": "code", **VERBATIM}))
     mcp_servers = Text(required=False, widget=forms.Textarea({"rows": 2, "class": "code", **VERBATIM}))
 

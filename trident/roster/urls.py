@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from trident.agents.install import RELEASES
+from trident.agents.kinds import RELEASES
 from trident.roster import views
 
 urlpatterns = [

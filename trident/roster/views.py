@@ -12,8 +12,8 @@ from django.views.decorators.http import require_POST
 
 from trident.accounts.actions import require_admin
 from trident.accounts.views import SignedIn, posted, status_of
-from trident.agents.install import RELEASES, installed
-from trident.agents.kinds import KINDS
+from trident.agents.install import installed
+from trident.agents.kinds import KINDS, RELEASES
 from trident.projects import agents
 from trident.projects.models import Agent
 from trident.roster import actions
@@ -27,7 +27,7 @@ class Cli:
 
     @property
     def label(self) -> str:
-        return f"{Agent.Kind(self.kind).label} {RELEASES[self.kind].version}"
+        return f"{KINDS[self.kind].label} {RELEASES[self.kind].version}"
 
     @property
     def is_installed(self) -> bool:

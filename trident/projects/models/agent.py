@@ -7,9 +7,8 @@ from django.db import models
 from django.utils import timezone
 
 from trident.agents.install import locate
-from trident.agents.kinds import KINDS, Profile, Upstream
+from trident.agents.kinds import KINDS, RELEASES, SUBSCRIPTIONS, Profile, Upstream, labels
 from trident.agents.protocol import McpServer
-from trident.agents.subscriptions import SUBSCRIPTIONS
 from trident.hosts.identity import is_shared
 from trident.projects.keys import unseal
 from trident.sandbox.addresses import Endpoint
@@ -26,19 +25,12 @@ valid_name = RegexValidator(
 
 
 class Agent(models.Model):
-    class Kind(models.TextChoices):
-        CLAUDE = "claude", "Claude Code"
-        CODEX = "codex", "Codex"
-        GEMINI = "gemini", "Gemini CLI"
-        OPENCODE = "opencode", "opencode"
-        COMMAND = "command", "Command"
-
     class Access(models.TextChoices):
         KEY = "key", "An API key"
         SUBSCRIPTION = "subscription", "A subscription"
 
     name = models.CharField(max_length=80, unique=True, validators=[valid_name])
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=labels)
     vendor = models.CharField(max_length=80)
     command = models.JSONField(default=list, blank=True)
     model = models.CharField(max_length=200, blank=True)
@@ -71,6 +63,11 @@ class Agent(models.Model):
         return f"{self.name} (scripted)" if self.scripted else self.name
 
     @property
+    def is_command(self) -> bool:
+        """It is an admin's own program, and not a CLI that Trident installs."""
+        return self.kind not in RELEASES
+
+    @property
     def is_limited(self) -> bool:
         return self.limited_until is not None and self.limited_until > timezone.now()
 
@@ -87,12 +84,12 @@ class Agent(models.Model):
         if self.subscribes:
             # A restored database may know a sign-in that was not backed up.
             return self.sign_in_folder is not None and self.sign_in_folder.is_dir()
-        return self.kind == self.Kind.COMMAND or bool(self.sealed_key or self.base_url)
+        return self.is_command or bool(self.sealed_key or self.base_url)
 
     @property
     def command_here(self) -> tuple[str, ...]:
         """A vendor's CLI may be in another place on each host."""
-        is_elsewhere = is_shared() and self.kind != self.Kind.COMMAND and not all(map(os.path.exists, self.command))
+        is_elsewhere = is_shared() and not self.is_command and not all(map(os.path.exists, self.command))
         found = locate(self.kind, settings.TRIDENT_HOME.tools) if is_elsewhere else None
         return (str(found),) if found else tuple(self.command)
 

@@ -9,7 +9,8 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
-from trident.agents.codex_config import config_toml, strict_schema
+from trident.agents.kind import Kind, Release, Subscription
+from trident.agents.kinds.codex_config import config_toml, strict_schema
 from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, result_object
 from trident.agents.protocol import DUMMY_KEY, FaultKind, Invocation, Profile, Reply, Task, Upstream, Usage, bearer
 from trident.agents.skills import with_skills
@@ -43,10 +44,24 @@ OPENINGS: dict[FaultKind, re.Pattern[str]] = {
 RESET = re.compile(r"[Tt]ry again at (?:(\w{3} \d+)\w\w, (\d{4}) )?(\d+:\d\d [AP]M)")
 
 
-class Codex:
+def _account(said: str) -> str:
+    return "ChatGPT" if "Logged in using ChatGPT" in said else ""
+
+
+class Codex(Kind):
+    name, label = "codex", "Codex"
     vendor = "openai"
     key_variable = "OPENAI_API_KEY"
-    efforts: tuple[str, ...] = ("low", "medium", "high", "xhigh")
+    efforts = ("low", "medium", "high", "xhigh")
+    release = Release("@openai/codex", "0.177.4", "@openai/codex-*/vendor/*/bin/codex")
+    subscription = Subscription(
+        hosts=("chatgpt.com:443", "auth.openai.com:443"),
+        variable="CODEX_HOME",
+        login=("login",),
+        remote=("--device-auth",),
+        status=("login", "status"),
+        account=_account,
+    )
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         model = [f"--model={profile.model}"] if profile.model else []

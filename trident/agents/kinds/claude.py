@@ -5,7 +5,20 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, moment, tool_call
+from trident.agents.kind import Kind, Release, Subscription
+from trident.agents.output import (
+    Event,
+    count,
+    crash,
+    events,
+    fault,
+    indented,
+    json_object,
+    kind_of_status,
+    log,
+    moment,
+    tool_call,
+)
 from trident.agents.protocol import (
     DUMMY_KEY,
     Fault,
@@ -53,10 +66,29 @@ ENVIRONMENT = {
 }
 
 
-class Claude:
+def _account(said: str) -> str:
+    status = json_object(said[said.find("{") : said.rfind("}") + 1]) or {}
+    if (status.get("loggedIn"), status.get("authMethod")) != (True, "claude.ai"):
+        return ""
+    plan = f"Claude {str(status.get('subscriptionType') or '').capitalize()}".strip()
+    return f"{status['email']} ({plan})" if status.get("email") else plan
+
+
+class Claude(Kind):
+    name, label = "claude", "Claude Code"
     vendor = "anthropic"
     key_variable = "ANTHROPIC_API_KEY"
-    efforts: tuple[str, ...] = ("low", "medium", "high", "xhigh", "max")
+    efforts = ("low", "medium", "high", "xhigh", "max")
+    counts_turns = True
+    release = Release("@anthropic-ai/claude-code", "2.1.358", "@anthropic-ai/claude-code-*/claude")
+    subscription = Subscription(
+        hosts=("api.anthropic.com:443", "platform.claude.com:443"),
+        variable="CLAUDE_SECURESTORAGE_CONFIG_DIR",
+        login=("auth", "login", "--claudeai"),
+        remote=(),
+        status=("auth", "status"),
+        account=_account,
+    )
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         servers = {server.name: _server(server) for server in profile.servers}

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
 
-from trident.agents.install import launcher, package_of
+from trident.agents.kind import Kind, Release, launcher, package_of
 from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, tool_call
 from trident.agents.prose import asking_for_result, reply_in
 from trident.agents.protocol import (
@@ -65,10 +65,13 @@ WORDS: dict[FaultKind, re.Pattern[str]] = {
 }
 
 
-class Gemini:
+class Gemini(Kind):
+    name, label = "gemini", "Gemini CLI"
     vendor = "google"
     key_variable = "GEMINI_API_KEY"
-    efforts: tuple[str, ...] = ("low", "medium", "high")
+    efforts = ("low", "medium", "high")
+    counts_turns = True
+    release = Release("@google/gemini-cli", "0.72.0", "@google/gemini-cli/bundle/gemini.js", node=20)
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         script, model = Path(profile.command[0]), profile.model or DEFAULT_MODEL

@@ -2,6 +2,7 @@
 
 import json
 
+from trident.agents.kind import Kind
 from trident.agents.output import count, crash, events, fault, moment, result_object
 from trident.agents.protocol import FaultKind, Invocation, Profile, Reply, Task, Upstream, Usage, bearer, paths_in
 from trident.agents.skills import with_skills
@@ -10,10 +11,9 @@ from trident.agents.text import storable
 REPORTABLE: tuple[FaultKind, ...] = ("passing", "auth", "credit", "limit", "context", "turns", "budget")
 
 
-class Command:
-    vendor = "other"
-    key_variable = ""
-    efforts: tuple[str, ...] = ("low", "medium", "high")
+class Command(Kind):
+    name, label = "command", "Command"
+    efforts = ("low", "medium", "high")
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         request = {

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from trident.agents.kind import Kind, Release
 from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, tool_call
 from trident.agents.prose import asking_for_result, reply_in
 from trident.agents.protocol import (
@@ -82,10 +83,21 @@ def provider_of(model: str) -> str:
     return model.partition("/")[0]
 
 
-class Opencode:
-    vendor = ""
-    key_variable = ""
-    efforts: tuple[str, ...] = ("low", "medium", "high", "max")
+class Opencode(Kind):
+    name, label = "opencode", "opencode"
+    efforts = ("low", "medium", "high", "max")
+    counts_turns = True
+    release = Release("opencode-ai", "1.19.5", "opencode-*-*/bin/opencode")
+
+    def vendor_of(self, model: str) -> str:
+        return provider_of(model)
+
+    def model_problem(self, profile: Profile) -> str:
+        if not re.fullmatch(r"[\w.-]+/.+", profile.model):
+            return f"Write provider/model. The provider is {', '.join(PROVIDERS)}, or any name for another server."
+        if provider_of(profile.model) not in PROVIDERS and not profile.base_url:
+            return f"Give the API address of {provider_of(profile.model)}."
+        return ""
 
     def invoke(self, profile: Profile, task: Task, *, home: str, model_url: str) -> Invocation:
         name, _, model = profile.model.partition("/")

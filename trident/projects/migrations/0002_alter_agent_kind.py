@@ -1,0 +1,16 @@
+import trident.agents.kinds
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("projects", "0001_initial"),
+    ]
+
+    operations = [
+        migrations.AlterField(
+            model_name="agent",
+            name="kind",
+            field=models.CharField(choices=trident.agents.kinds.labels, max_length=20),
+        ),
+    ]
