@@ -1,4 +1,4 @@
-"""Django settings. What an operator may change is an environment variable, listed in docs/configuration.md."""
+"""Django settings. What an operator may change is an environment variable, listed in docs/hosting.md."""
 
 from pathlib import Path
 

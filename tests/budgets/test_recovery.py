@@ -35,7 +35,7 @@ def is_held_by_a_limit(run):
 def test_the_docs_print_the_table():
     rows = [f"| {row.kind} | {', '.join(f'`{each}`' for each in row.faults)} | {row.response} |" for row in TABLE]
     table = "\n".join(["| Kind | Faults | Response |", "|---|---|---|", *rows])
-    assert f"\n{table}\n\n" in (Path(__file__).parents[2] / "docs/recovery.md").read_text(), table
+    assert f"\n{table}\n\n" in (Path(__file__).parents[2] / "docs/runs.md").read_text(), table
 
 
 @long

@@ -1,1 +1,1 @@
-"""Several machines on one PostgreSQL database. docs/hosts.md has the whole picture."""
+"""Several machines on one PostgreSQL database. They talk only to it and to the repositories, never to each other."""

@@ -1,4 +1,4 @@
-"""What is done about each kind of breakdown. `TABLE` is the whole policy, and docs/recovery.md prints it."""
+"""What is done about each kind of breakdown. `TABLE` is the whole policy, and docs/runs.md prints it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
