@@ -1,6 +1,4 @@
-from django.contrib import messages
-from django.core.exceptions import BadRequest, ValidationError
-from django.core.paginator import Paginator
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -8,12 +6,9 @@ from django.views.decorators.http import require_POST
 
 from briefs.debts import ledger
 from briefs.library.views.listing import writable_by
-from trident.accounts.views import SignedIn
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, page_of, telling_refusal
 from trident.projects.lookup import project_for
 from trident.projects.models import Project, Role
-
-PAGE = 50
 
 
 def debt(request: SignedIn) -> HttpResponse:
@@ -23,7 +18,7 @@ def debt(request: SignedIn) -> HttpResponse:
     if name := request.GET.get("project", ""):
         debts = debts.filter(project=project_for(request.user, name))
     context = {
-        "page": Paginator(debts.order_by("project__name", "-noted", "pk"), PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, debts.order_by("project__name", "-noted", "pk")),
         "chosen": name,
         "dismissed": dismissed,
         "writable": writable_by(request.user),
@@ -40,12 +35,8 @@ def act(request: SignedIn, name: str) -> HttpResponse:
     if action not in ("brief", "dismiss", "restore") or not all(each.isdecimal() and len(each) < 18 for each in given):
         raise BadRequest("Name the notes by their numbers, and one of the page's actions.")
     ids = {int(each) for each in given}
-    try:
+    with telling_refusal(request):
         if action == "brief":
             return redirect("brief", ledger.draft_from(request.user, project, ids))
         ledger.dismiss(request.user, project, ids, dismissed=action == "dismiss")
-    except Conflict as error:
-        messages.error(request, str(error))
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect(reverse("debt", query={"project": name}))

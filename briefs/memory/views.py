@@ -1,6 +1,5 @@
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -8,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from briefs.library.views.listing import writable_by
 from briefs.memory import lessons, rules
-from trident.accounts.views import SignedIn, status_of
+from trident.accounts.views import SignedIn, page_of, status_of
 from trident.errors import Conflict
 from trident.projects.lookup import project_for
 from trident.projects.models import Project, Role
@@ -48,7 +47,7 @@ def _page(request: SignedIn, project: Project | None, **more: object) -> HttpRes
     topics = rules.topics_seen_by(request.user, project).order_by("declined", "-pk")[:MAX_RULES]
     proposed = [rules.rule_of(topic) for topic in topics]
     context = {
-        "page": Paginator(found, PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, found, PAGE),
         "proposed": [rule for rule in proposed if rule.state == "proposed"],
         "decided": [rule for rule in proposed if rule.state != "proposed"],
         "chosen": project,

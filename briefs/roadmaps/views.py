@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 
-from django.contrib import messages
-from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -14,12 +11,9 @@ from briefs.editor.repository import look_again
 from briefs.roadmaps.lookup import roadmap_for
 from briefs.roadmaps.models import Roadmap
 from briefs.roadmaps.standing import standing_of
-from trident.accounts.views import SignedIn
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, page_of, telling_refusal
 from trident.jobs.orders import digest
 from trident.projects.models import Project, Role
-
-PAGE = 50
 
 
 def roadmaps(request: SignedIn) -> HttpResponse:
@@ -29,7 +23,7 @@ def roadmaps(request: SignedIn) -> HttpResponse:
         "complete": Count("milestones", filter=kept & Q(milestones__accepted__gt="")),
     }
     found = Roadmap.objects.visible_to(request.user).select_related("project").defer("text").annotate(**counts)
-    page = Paginator(found.order_by("-pk"), PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, found.order_by("-pk"))
     writable = Project.objects.visible_to(request.user, Role.AUTHOR).exists()
     return render(request, "roadmaps/list.html", {"page": page, "writable": writable})
 
@@ -62,10 +56,6 @@ def act(
 ) -> HttpResponse:
     """`words` names the one field that the action takes, if any."""
     found = roadmap_for(request.user, pk, role)
-    try:
+    with telling_refusal(request):
         action(request.user, found, *ids.values(), **{name: request.POST[name] for name in {words} & {*request.POST}})
-    except Conflict as error:
-        messages.error(request, str(error))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
     return redirect("roadmap", pk)

@@ -1,7 +1,6 @@
 from itertools import islice
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -14,9 +13,8 @@ from briefs.routines.forms import RoutineForm
 from briefs.routines.models import Proposal, Routine
 from briefs.routines.schedule import in_words, slots_after
 from trident.accounts.actions import require_admin
-from trident.accounts.views import SignedIn, posted, status_of
+from trident.accounts.views import SignedIn, page_of, posted, status_of, telling_refusal
 from trident.budgets import amounts
-from trident.errors import Conflict
 from trident.projects.lookup import project_for
 from trident.projects.models import Project, Role
 
@@ -61,7 +59,7 @@ def routine(request: SignedIn, name: str, routine: str) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusal():
             return _saved(request, actions.change_routine(request.user, project, routine, **form.settings))
-    page = Paginator(lookup.history_of(found), PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, lookup.history_of(found), PAGE)
     context = {
         "project": project,
         "routine": found,
@@ -91,21 +89,17 @@ def stop(request: SignedIn, name: str, routine: str) -> HttpResponse:
 
 @require_POST
 def delete(request: SignedIn, name: str, routine: str) -> HttpResponse:
-    try:
+    with telling_refusal(request):
         actions.remove_routine(request.user, project_for(request.user, name), routine)
         messages.success(request, routine, "removed")
-    except Conflict as error:
-        messages.error(request, str(error))
     return redirect(reverse("routines", query={"project": name}))
 
 
 @require_POST
 def decline(request: SignedIn, pk: int) -> HttpResponse:
-    try:
+    with telling_refusal(request):
         declined = actions.decline_proposal(request.user, lookup.proposal_for(request.user, pk, Role.AUTHOR))
         messages.success(request, declined.brief.title, "removed")
-    except Conflict as error:
-        messages.error(request, str(error))
     return redirect(reverse("routines", query=request.GET))
 
 

@@ -2,7 +2,6 @@ from datetime import date, datetime
 from typing import Annotated, Any
 
 from django import forms
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
@@ -14,7 +13,7 @@ from reviewqueue.audit.reading import as_csv, entries_for
 from trident.accounts.actions import require_admin
 from trident.accounts.clock import zone_of
 from trident.accounts.models import User
-from trident.accounts.views import SignedIn
+from trident.accounts.views import SignedIn, page_of
 from trident.api.paging import Page, Paging
 from trident.api.route import ADMIN, Answer, Body, gives, granted
 from trident.audit.models import Entry
@@ -51,7 +50,7 @@ def page(request: SignedIn, export: bool = False) -> HttpResponseBase:
     if export and form.is_valid():
         return _download(request.user, entries)
     form.offer_what_is_logged()
-    context = {"form": form, "page": Paginator(entries, PAGE).get_page(request.GET.get("page"))}
+    context = {"form": form, "page": page_of(request, entries, PAGE)}
     return render(request, "audit/page.html", context, status=200 if form.is_valid() else 422)
 
 

@@ -2,7 +2,6 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -14,19 +13,17 @@ from reviewqueue.actions import settle
 from reviewqueue.batches.screen import BatchScreen
 from reviewqueue.cards import KINDS
 from trident.accounts.models import User
-from trident.accounts.views import SignedIn, posted
+from trident.accounts.views import SignedIn, page_of, posted
 from trident.jobs.approving import objection
 from trident.jobs.models import Action, Decision, Job
 from trident.pipeline.models import Batch
 from trident.projects.models import Project, Role
 
-PAGE = 50
-
 
 def batches(request: SignedIn) -> HttpResponse:
     counts = {state: Count("runs", filter=Q(runs__state=state)) for state in Job.State.values}
     found = Batch.objects.visible_to(request.user).select_related("project").annotate(total=Count("runs"), **counts)
-    page = Paginator(found.order_by("-pk"), PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, found.order_by("-pk"))
     writable = Project.objects.visible_to(request.user, Role.AUTHOR).exists()
     return render(request, "batches/list.html", {"page": page, "writable": writable})
 

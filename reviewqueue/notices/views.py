@@ -1,7 +1,6 @@
 """A person's own page of notices."""
 
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.forms.models import model_to_dict
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
@@ -15,7 +14,7 @@ from reviewqueue.notices.forms import AdminChannelForm, ChannelForm, DeviceForm,
 from reviewqueue.notices.models import TOPICS, Destination, Failure, Preferences
 from reviewqueue.notices.sending import public_push_key
 from reviewqueue.notices.signing_out import remember_device
-from trident.accounts.views import SignedIn, status_of
+from trident.accounts.views import SignedIn, status_of, telling_refusal
 
 
 @sensitive_post_parameters()
@@ -63,12 +62,10 @@ def page(request: SignedIn) -> HttpResponse:
 @require_POST
 def send_test(request: SignedIn, pk: int) -> HttpResponse:
     destination = get_object_or_404(Destination.objects.visible_to(request.user), pk=pk)
-    try:
+    with telling_refusal(request):
         actions.send_test(request.user, destination)
-    except ValidationError as error:
-        messages.error(request, error.message)
-        return redirect("notices")
-    return _after_test(destination)
+        return _after_test(destination)
+    return redirect("notices")
 
 
 @require_POST

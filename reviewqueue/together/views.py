@@ -1,6 +1,5 @@
 import re
 
-from django.contrib import messages
 from django.core.exceptions import BadRequest, ValidationError
 from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
@@ -9,10 +8,10 @@ from django.views.decorators.http import require_POST
 
 from reviewqueue.queue import Filters
 from reviewqueue.runs.screen import RunScreen
-from reviewqueue.runs.views.run import page, reason
+from reviewqueue.runs.views.run import page
 from reviewqueue.together import assigning, discussion, presence
-from trident.accounts.views import SignedIn
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, telling_refusal
+from trident.errors import reason
 from trident.jobs.models import Decision, Job
 from trident.pipeline.lookup import decision_for
 from trident.projects.models import Role
@@ -20,10 +19,8 @@ from trident.projects.models import Role
 
 @require_POST
 def assign(request: SignedIn, pk: int) -> HttpResponse:
-    try:
+    with telling_refusal(request):
         assigning.assign(request.user, decision_for(request.user, pk, Role.MAINTAINER), request.POST.get("to", ""))
-    except (Conflict, ValidationError) as error:
-        messages.error(request, reason(error))
     return HttpResponseRedirect(reverse("card", args=[pk]) + Filters.of(request.GET).query)
 
 

@@ -16,8 +16,7 @@ from reviewqueue.forms import DecisionForm
 from reviewqueue.live.painter import Painter, QueueScreen
 from reviewqueue.queue import NO_ONE, Filters, Queue
 from reviewqueue.viewers import viewer_of
-from trident.accounts.views import SignedIn, posted, status_of
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, posted, status_of, telling_refusal
 from trident.jobs import actions as job_actions
 from trident.jobs.models import Decision, Job
 from trident.pipeline.lookup import decision_for
@@ -70,10 +69,8 @@ def following(request: SignedIn, pk: int) -> HttpResponse:
 
 @require_POST
 def undo(request: SignedIn, pk: int) -> HttpResponse:
-    try:
+    with telling_refusal(request):
         job_actions.undo(request.user, decision_for(request.user, pk, Role.MAINTAINER))
-    except Conflict as error:
-        messages.error(request, str(error))
     return _to(request, pk)
 
 

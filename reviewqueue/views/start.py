@@ -1,11 +1,9 @@
-from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from trident.accounts.actions import require_admin
-from trident.accounts.views import SignedIn
+from trident.accounts.views import SignedIn, telling_refusal
 from trident.demo.actions import start_sample
 from trident.jobs.models import Job
 
@@ -17,9 +15,7 @@ def start(request: SignedIn) -> HttpResponse:
 
 @require_POST
 def sample(request: SignedIn) -> HttpResponse:
-    try:
+    with telling_refusal(request):
         run = start_sample(request.user)
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-        return redirect("start")
-    return redirect("queue") if run.state == Job.State.ACTIVE else redirect("run", run.pk)
+        return redirect("queue") if run.state == Job.State.ACTIVE else redirect("run", run.pk)
+    return redirect("start")

@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from trident.accounts.actions import require_admin
-from trident.accounts.views import SignedIn, posted, status_of
+from trident.accounts.views import SignedIn, posted, status_of, telling_refusal
 from trident.github import connecting, repositories
 from trident.github.forms import AppForm, HostForm, NewAppForm, RepositoryForm, TokenForm
 from trident.github.hosts import addresses
@@ -120,20 +120,16 @@ def show_connection(request: SignedIn, pk: int) -> HttpResponse:
 @require_POST
 def disconnect(request: SignedIn, pk: int) -> HttpResponse:
     connection = connection_for(request.user, pk)
-    try:
+    with telling_refusal(request):
         connecting.disconnect(request.user, connection)
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-        return redirect("github_connection", pk)
-    messages.success(request, connection.login, "removed")
-    return redirect("github")
+        messages.success(request, connection.login, "removed")
+        return redirect("github")
+    return redirect("github_connection", pk)
 
 
 @require_POST
 def check_again(request: SignedIn, name: str) -> HttpResponse:
     repository = repository_for(request.user, name)
-    try:
+    with telling_refusal(request):
         repositories.check_again(request.user, repository)
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
     return redirect("github_connection", repository.connection_id)

@@ -1,13 +1,11 @@
 """The page of the hosts."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from trident.accounts.actions import require_admin
-from trident.accounts.views import SignedIn
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, telling_refusal
 from trident.hosts import actions
 from trident.hosts.identity import is_shared
 from trident.hosts.standing import standings
@@ -22,11 +20,9 @@ def hosts(request: SignedIn) -> HttpResponse:
 @require_POST
 def change_host(request: SignedIn, key: str, action: str) -> HttpResponse:
     host = actions.host_for(request.user, key)
-    try:
+    with telling_refusal(request):
         if action == "forget":
             actions.forget(request.user, host)
         else:
             actions.set_draining(request.user, host, draining=action == "drain")
-    except Conflict as error:
-        messages.error(request, str(error))
     return redirect("hosts")

@@ -1,18 +1,13 @@
 """Onboarding's page. Only admins reach it."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRefresh
 
-from trident.accounts.views import SignedIn, posted, status_of
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, posted, status_of, telling_refusal
 from trident.jobs.models import Job
 from trident.onboarding import actions, handover
 from trident.onboarding.forms import ConfirmationForm, RecipeForm
@@ -63,7 +58,7 @@ def start(request: SignedIn, name: str) -> HttpResponse:
 
 @require_POST
 def stop(request: SignedIn, name: str) -> HttpResponse:
-    with _telling_refusal(request):
+    with telling_refusal(request):
         actions.stop_onboarding(request.user, project_to_supply(request.user, name))
     return redirect("onboarding", name)
 
@@ -72,7 +67,7 @@ def stop(request: SignedIn, name: str) -> HttpResponse:
 def confirm(request: SignedIn, name: str) -> HttpResponse:
     project, form = project_to_supply(request.user, name), ConfirmationForm(request.POST)
     if form.is_valid():
-        with _telling_refusal(request):
+        with telling_refusal(request):
             given = form.cleaned_data
             actions.confirm(request.user, project, given["trial"], accept_repair=given["accept_repair"])
     return redirect("onboarding", name)
@@ -80,7 +75,7 @@ def confirm(request: SignedIn, name: str) -> HttpResponse:
 
 @require_POST
 def add_file(request: SignedIn, name: str) -> HttpResponse:
-    with _telling_refusal(request):
+    with telling_refusal(request):
         return redirect("run", handover.add_file(request.user, project_to_supply(request.user, name)).pk)
     return redirect("onboarding", name)
 
@@ -96,13 +91,3 @@ def _standing(job: Onboarding) -> dict[str, object]:
         lines = trial.proven.lines.items()
         context["lines"] = [(".".join(place), value, reasons.pop(place[0], "")) for place, value in lines]
     return context
-
-
-@contextmanager
-def _telling_refusal(request: SignedIn) -> Iterator[None]:
-    try:
-        yield
-    except Conflict as error:
-        messages.error(request, str(error))
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))

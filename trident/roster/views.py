@@ -11,7 +11,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from trident.accounts.actions import require_admin
-from trident.accounts.views import SignedIn, posted, status_of
+from trident.accounts.views import SignedIn, posted, status_of, telling_refusal
 from trident.agents.install import installed
 from trident.agents.kinds import KINDS, RELEASES
 from trident.projects import agents
@@ -70,13 +70,11 @@ def edit_agent(request: SignedIn, pk: int | None = None) -> HttpResponse:
 def remove_agent(request: SignedIn, pk: int) -> HttpResponse:
     require_admin(request.user)
     agent = get_object_or_404(Agent, pk=pk)
-    try:
+    with telling_refusal(request):
         actions.remove_agent(request.user, agent)
-    except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
-        return redirect("agent", pk)
-    messages.success(request, agent.label, "removed")
-    return redirect("settings")
+        messages.success(request, agent.label, "removed")
+        return redirect("settings")
+    return redirect("agent", pk)
 
 
 @require_POST

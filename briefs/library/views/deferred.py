@@ -1,8 +1,7 @@
 """Deferred items, and a new brief from one."""
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest, ValidationError
-from django.core.paginator import Paginator
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -11,7 +10,7 @@ from briefs.block import check
 from briefs.library.deferrals import Deferral, deferrals_of, follow_up, runs_that_defer
 from briefs.library.views.listing import writable_by
 from briefs.lookup import brief_for
-from trident.accounts.views import SignedIn
+from trident.accounts.views import SignedIn, page_of, telling_refusal
 from trident.pipeline.lookup import run_for
 from trident.pipeline.models import Run
 from trident.projects.lookup import project_for
@@ -24,7 +23,7 @@ def deferred(request: SignedIn) -> HttpResponse:
     runs = runs_that_defer(request.user)
     if name := request.GET.get("project", ""):
         runs = runs.filter(project=project_for(request.user, name))
-    page = Paginator(list(runs.values_list("pk", flat=True)), PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, list(runs.values_list("pk", flat=True)), PAGE)
     shown = Run.objects.filter(pk__in=list(page)).select_related("project", "version").order_by("-pk")
     context = {"page": page, "runs": deferrals_of(shown), "writable": writable_by(request.user), "chosen": name}
     return render(request, "briefs/library/deferred.html", context)
@@ -46,10 +45,8 @@ def brief_from(request: SignedIn) -> HttpResponse:
         brief = brief_for(request.user, pk, Role.AUTHOR)
         project, contracts, origin = brief.project, check(brief.text).briefs[:1], f"B-{pk}"
     found = [Deferral(project, each, item) for each in contracts for item in each.out_of_scope]
-    try:
+    with telling_refusal(request):
         if chosen := next((deferral for deferral in found if deferral.item.id == given.get("item")), None):
             return redirect("brief", follow_up(request.user, chosen, origin))
         messages.error(request, f"That item is no longer in OUT OF SCOPE of {origin}.")
-    except ValidationError as error:
-        messages.error(request, error.messages[0])
     return redirect("deferred")

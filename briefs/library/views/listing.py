@@ -5,7 +5,6 @@ from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
 from django.db.models.functions import Left
 from django.http import HttpResponse, QueryDict
@@ -20,10 +19,9 @@ from briefs.library.exporting import as_one_file, file_name
 from briefs.library.search import MAX_QUERY, STATE, Search, State, fold
 from briefs.models import Brief
 from trident.accounts.models import User
-from trident.accounts.views import SignedIn
+from trident.accounts.views import SignedIn, page_of
 from trident.projects.models import Project, Role
 
-PAGE = 50
 # How far into a brief the list looks for a line to show why it matches.
 OPENING = 2000
 LOOKS = {
@@ -40,7 +38,7 @@ LOOKS = {
 def briefs(request: SignedIn) -> HttpResponse:
     search = _search(request.GET)
     ids, left_out = search.run(request.user)
-    page = Paginator(ids, PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, ids)
     context = {
         "search": search,
         "query": _query(search),

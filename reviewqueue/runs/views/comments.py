@@ -9,8 +9,8 @@ from reviewqueue.runs.comments import begin, unsent, write
 from reviewqueue.runs.diff.portions import Reader
 from reviewqueue.runs.models import Comment
 from reviewqueue.runs.views.diff import context_of, number, reader_for
-from reviewqueue.runs.views.run import reason
 from trident.accounts.views import SignedIn
+from trident.errors import reason
 from trident.projects.models import Role
 
 

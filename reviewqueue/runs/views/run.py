@@ -1,8 +1,6 @@
 from collections.abc import Callable
 
-from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -11,8 +9,8 @@ from briefs.library.deferrals import deferrals_of
 from reviewqueue.listing import runs_seen_by
 from reviewqueue.runs.screen import RunScreen
 from trident.accounts.models import User
-from trident.accounts.views import SignedIn
-from trident.errors import Conflict
+from trident.accounts.views import SignedIn, page_of, telling_refusal
+from trident.errors import Conflict, reason
 from trident.jobs.actions import leave_message
 from trident.pipeline.actions import revert_run
 from trident.pipeline.delivery.fetching import checkout_command
@@ -21,15 +19,13 @@ from trident.pipeline.models import Run
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
 
-PAGE = 50
-
 
 def runs(request: SignedIn) -> HttpResponse:
     found, project = runs_seen_by(request.user).order_by("-pk"), None
     if name := request.GET.get("project"):
         project = project_for(request.user, name)
         found = found.filter(project=project)
-    page = Paginator(found, PAGE).get_page(request.GET.get("page"))
+    page = page_of(request, found)
     return render(request, "runs/list.html", {"page": page, "project": project})
 
 
@@ -54,10 +50,8 @@ def try_it(request: SignedIn, pk: int) -> HttpResponse:
 
 @require_POST
 def control(request: SignedIn, pk: int, action: Callable[[User, Run], None], then: str = "run") -> HttpResponse:
-    try:
+    with telling_refusal(request):
         action(request.user, run_for(request.user, pk, Role.MAINTAINER))
-    except Conflict as error:
-        messages.error(request, str(error))
     return redirect(then, pk)
 
 
@@ -76,15 +70,9 @@ def revert(request: SignedIn, pk: int) -> HttpResponse:
     run = run_for(request.user, pk, Role.AUTHOR)
     if request.method != "POST":
         return render(request, "runs/revert.html", {"run": run}) if run.merge_commit else redirect("run", pk)
-    try:
+    with telling_refusal(request):
         return redirect("run", revert_run(request.user, run).pk)
-    except (Conflict, ValidationError) as error:
-        messages.error(request, reason(error))
-        return redirect("run", pk)
-
-
-def reason(error: Conflict | ValidationError) -> str:
-    return " ".join(error.messages) if isinstance(error, ValidationError) else str(error)
+    return redirect("run", pk)
 
 
 def page(request: SignedIn, screen: RunScreen, **more: object) -> HttpResponse:

@@ -5,7 +5,6 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
@@ -13,13 +12,11 @@ from django.shortcuts import redirect, render
 from trident.accounts.actions import require_admin
 from trident.accounts.forms import ActionForm
 from trident.accounts.models import User
-from trident.accounts.views import SignedIn, posted, status_of
+from trident.accounts.views import SignedIn, page_of, posted, status_of
 from trident.github.intake.actions import change_intake
 from trident.github.intake.models import Intake
 from trident.github.models import Repository
 from trident.projects.models import Role
-
-PAGE = 50
 
 
 class NumberForm(ActionForm):
@@ -52,7 +49,7 @@ def intake_page(
     context = {
         "project": repository.project,
         "intake": intake,
-        "page": Paginator(items, PAGE).get_page(request.GET.get("page")),
+        "page": page_of(request, items),
         "asking": asking,
         "form": form,
         "may_ask": intake.is_on and repository.project.permits(request.user, Role.MAINTAINER),

@@ -1,5 +1,6 @@
-import trident.agents.kinds
 from django.db import migrations, models
+
+import trident.agents.kinds
 
 
 class Migration(migrations.Migration):
