@@ -2,7 +2,7 @@ from functools import partial
 from typing import Annotated
 
 from django.db import transaction
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import Field, StringConstraints
 
@@ -13,7 +13,7 @@ from trident.accounts.models import User, digest
 from trident.api.paging import Page, Paging
 from trident.api.route import Answer, Bearer, Body, Removed, granted
 from trident.errors import Conflict
-from trident.projects.lookup import project_for
+from trident.projects.lookup import project_for, row_for
 from trident.projects.models import Role
 
 router = Router(tags=["Library"])
@@ -37,11 +37,7 @@ class TemplateFacts(Answer):
 
 
 def _template_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Template:
-    found: Template | None = Template.objects.visible_to(actor).filter(pk=pk).first()
-    if found is None:
-        raise Http404(f"There is no template {pk}.")
-    found.project.require(actor, role)
-    return found
+    return row_for(actor, Template.objects.visible_to(actor), pk, role)
 
 
 TO_CHANGE = Bearer(partial(_template_for, role=Role.AUTHOR))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.http import Http404
 
 from briefs.actions import create_brief, runs_named, submit_brief
 from briefs.batches.entries import Entry, order_of, require_valid
@@ -24,15 +23,12 @@ from trident.pipeline.ordering.batches import hold, pause_key
 from trident.pipeline.ordering.chains import in_order, rank
 from trident.pipeline.ordering.dependencies import depend
 from trident.projects.limits import Limits
+from trident.projects.lookup import row_for
 from trident.projects.models import Project, Role
 
 
 def batch_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Batch:
-    batch: Batch | None = Batch.objects.visible_to(actor).select_related("project").filter(id=pk).first()
-    if batch is None:
-        raise Http404(f"There is no batch {pk}.")
-    batch.project.require(actor, role)
-    return batch
+    return row_for(actor, Batch.objects.visible_to(actor).select_related("project"), pk, role)
 
 
 def start_batch(

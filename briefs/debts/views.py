@@ -5,10 +5,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from briefs.debts import ledger
-from briefs.library.views.listing import writable_by
 from trident.accounts.views import SignedIn, page_of, telling_refusal
-from trident.projects.lookup import project_for
-from trident.projects.models import Project, Role
+from trident.projects.lookup import project_for, project_ids
+from trident.projects.models import Role
 
 
 def debt(request: SignedIn) -> HttpResponse:
@@ -21,8 +20,8 @@ def debt(request: SignedIn) -> HttpResponse:
         "page": page_of(request, debts.order_by("project__name", "-noted", "pk")),
         "chosen": name,
         "dismissed": dismissed,
-        "writable": writable_by(request.user),
-        "maintained": set(Project.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True)),
+        "writable": project_ids(request.user, Role.AUTHOR),
+        "maintained": project_ids(request.user, Role.MAINTAINER),
     }
     return render(request, "briefs/library/debt.html", context)
 

@@ -5,11 +5,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from briefs.library.views.listing import writable_by
 from briefs.memory import lessons, rules
 from trident.accounts.views import SignedIn, page_of, status_of
 from trident.errors import Conflict
-from trident.projects.lookup import project_for
+from trident.projects.lookup import project_for, project_ids
 from trident.projects.models import Project, Role
 
 PAGE, MAX_RULES = 50, 50
@@ -52,7 +51,7 @@ def _page(request: SignedIn, project: Project | None, **more: object) -> HttpRes
         "decided": [rule for rule in proposed if rule.state != "proposed"],
         "chosen": project,
         "longest": rules.MAX_RULE,
-        "writable": writable_by(request.user),
-        "maintained": set(Project.objects.visible_to(request.user, Role.MAINTAINER).values_list("pk", flat=True)),
+        "writable": project_ids(request.user, Role.AUTHOR),
+        "maintained": project_ids(request.user, Role.MAINTAINER),
     }
     return render(request, "memory/page.html", context | more, status=status_of(request))

@@ -4,15 +4,12 @@ from django.http import Http404
 
 from briefs.roadmaps.models import Milestone, Roadmap
 from trident.accounts.models import User
+from trident.projects.lookup import row_for
 from trident.projects.models import Role
 
 
 def roadmap_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Roadmap:
-    roadmap = Roadmap.objects.visible_to(actor).select_related("project", "document_run").filter(pk=pk).first()
-    if roadmap is None:
-        raise Http404(f"There is no roadmap {pk}.")
-    roadmap.project.require(actor, role)
-    return roadmap
+    return row_for(actor, Roadmap.objects.visible_to(actor).select_related("project", "document_run"), pk, role)
 
 
 def milestone_for(actor: User, pk: int, number: int, role: Role = Role.VIEWER) -> Milestone:

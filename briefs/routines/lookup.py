@@ -6,6 +6,7 @@ from django.http import Http404
 from briefs.routines.models import Proposal, ProposalQuerySet, Routine, RoutineJob
 from trident.accounts.models import User
 from trident.jobs.models import Attempt
+from trident.projects.lookup import row_for
 from trident.projects.models import Project, Role
 
 BUILT_IN = [kind for kind in Routine.Kind if kind != Routine.Kind.OWN]
@@ -44,8 +45,4 @@ def proposals_seen_by(actor: User) -> ProposalQuerySet:
 
 
 def proposal_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Proposal:
-    proposal = proposals_seen_by(actor).filter(pk=pk).first()
-    if proposal is None:
-        raise Http404(f"There is no proposal {pk}.")
-    proposal.project.require(actor, role)
-    return proposal
+    return row_for(actor, proposals_seen_by(actor), pk, role)

@@ -7,7 +7,6 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from briefs.library.views.listing import writable_by
 from briefs.routines import actions, lookup
 from briefs.routines.forms import RoutineForm
 from briefs.routines.models import Proposal, Routine
@@ -15,7 +14,7 @@ from briefs.routines.schedule import in_words, slots_after
 from trident.accounts.actions import require_admin
 from trident.accounts.views import SignedIn, page_of, posted, status_of, telling_refusal
 from trident.budgets import amounts
-from trident.projects.lookup import project_for
+from trident.projects.lookup import project_for, project_ids
 from trident.projects.models import Project, Role
 
 PAGE = 10
@@ -32,7 +31,7 @@ def routines(request: SignedIn) -> HttpResponse:
         "choices": choices,
         "rows": rows,
         "proposals": proposals.filter(project=project) if project else proposals,
-        "writable": writable_by(request.user),
+        "writable": project_ids(request.user, Role.AUTHOR),
     }
     return render(request, "routines/list.html", context)
 

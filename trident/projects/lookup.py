@@ -1,10 +1,15 @@
 """Fetching and authorising in one step. What an actor may not see does not exist for them."""
 
+from typing import Any, TypeVar
+
+from django.db.models import Model, QuerySet
 from django.http import Http404
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.projects.models import Project, Role
+
+M = TypeVar("M", bound=Model)
 
 
 def project_for(actor: User, name: str, role: Role = Role.VIEWER) -> Project:
@@ -20,3 +25,17 @@ def project_to_administer(actor: User, name: str, **_: object) -> Project:
     project = project_for(actor, name)
     require_admin(actor)
     return project
+
+
+def row_for(actor: User, visible: QuerySet[M], pk: int, role: Role) -> M:
+    """One of a project's rows, from those that are `visible` to the actor, who must have the role there."""
+    row: Any = visible.filter(pk=pk).first()
+    if row is None or row.project is None:
+        raise Http404(f"There is no {visible.model._meta.verbose_name} {pk}.")
+    row.project.require(actor, role)
+    return row  # type: ignore[no-any-return]
+
+
+def project_ids(actor: User, role: Role) -> set[int]:
+    """Those on which the actor has the role."""
+    return set(Project.objects.visible_to(actor, role).values_list("pk", flat=True))

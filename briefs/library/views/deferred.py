@@ -8,12 +8,11 @@ from django.views.decorators.http import require_POST
 
 from briefs.block import check
 from briefs.library.deferrals import Deferral, deferrals_of, follow_up, runs_that_defer
-from briefs.library.views.listing import writable_by
 from briefs.lookup import brief_for
 from trident.accounts.views import SignedIn, page_of, telling_refusal
 from trident.pipeline.lookup import run_for
 from trident.pipeline.models import Run
-from trident.projects.lookup import project_for
+from trident.projects.lookup import project_for, project_ids
 from trident.projects.models import Role
 
 PAGE = 25
@@ -25,7 +24,12 @@ def deferred(request: SignedIn) -> HttpResponse:
         runs = runs.filter(project=project_for(request.user, name))
     page = page_of(request, list(runs.values_list("pk", flat=True)), PAGE)
     shown = Run.objects.filter(pk__in=list(page)).select_related("project", "version").order_by("-pk")
-    context = {"page": page, "runs": deferrals_of(shown), "writable": writable_by(request.user), "chosen": name}
+    context = {
+        "page": page,
+        "runs": deferrals_of(shown),
+        "writable": project_ids(request.user, Role.AUTHOR),
+        "chosen": name,
+    }
     return render(request, "briefs/library/deferred.html", context)
 
 

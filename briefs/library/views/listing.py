@@ -20,7 +20,8 @@ from briefs.library.search import MAX_QUERY, STATE, Search, State, fold
 from briefs.models import Brief
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn, page_of
-from trident.projects.models import Project, Role
+from trident.projects.lookup import project_ids
+from trident.projects.models import Role
 
 # How far into a brief the list looks for a line to show why it matches.
 OPENING = 2000
@@ -45,7 +46,7 @@ def briefs(request: SignedIn) -> HttpResponse:
         "page": page,
         "rows": _rows(list(page), search.terms),
         "left_out": left_out,
-        "writable": writable_by(request.user),
+        "writable": project_ids(request.user, Role.AUTHOR),
     }
     if HtmxDetails(request):
         return replace_url(render(request, "briefs/library/found.html", context), address(request.GET))
@@ -78,10 +79,6 @@ def download(text: str, name: str) -> HttpResponse:
 def address(parameters: QueryDict, **more: object) -> str:
     """Of the list, with the filters and the page that the parameters name."""
     return f"{reverse('briefs')}?{_query(_search(parameters), page=parameters.get('page'), **more)}".removesuffix("?")
-
-
-def writable_by(actor: User) -> set[int]:
-    return set(Project.objects.visible_to(actor, Role.AUTHOR).values_list("pk", flat=True))
 
 
 def _search(parameters: QueryDict) -> Search:

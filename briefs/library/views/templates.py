@@ -9,17 +9,20 @@ from django.views.decorators.http import require_POST
 from briefs.block import TEMPLATE
 from briefs.library import actions
 from briefs.library.forms import TemplateForm
-from briefs.library.views.listing import writable_by
 from briefs.lookup import brief_for
 from briefs.models import Template
 from trident.accounts.models import digest
 from trident.accounts.views import SignedIn, posted, status_of
+from trident.projects.lookup import project_ids
 from trident.projects.models import Role
 
 
 def templates(request: SignedIn) -> HttpResponse:
     found = Template.objects.visible_to(request.user).select_related("project").defer("text")
-    context = {"templates": found.order_by("project__name", Lower("name")), "writable": writable_by(request.user)}
+    context = {
+        "templates": found.order_by("project__name", Lower("name")),
+        "writable": project_ids(request.user, Role.AUTHOR),
+    }
     return render(request, "briefs/library/templates.html", context)
 
 
