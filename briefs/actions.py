@@ -68,6 +68,12 @@ def submit_brief(actor: User, brief: Brief, contract: Contract) -> Run:
     return brief.run
 
 
+def mark_submitted(brief: Brief) -> None:
+    """In the history, the revision that holds its present text."""
+    if last := brief.revisions.exclude(kind=Revision.Kind.CONFLICT).last():
+        brief.revisions.filter(pk=last.pk).update(kind=Revision.Kind.SUBMIT)
+
+
 @transaction.atomic
 def set_text(actor: User, brief: Brief, text: str, title: str, kind: Revision.Kind) -> None:
     """Replace the text, and keep it as a revision."""

@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Literal
 
-from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from ninja import File, Query, Router, Status, UploadedFile
 from pydantic import Field
@@ -74,10 +73,7 @@ def show_revision(request: HttpRequest, pk: int, revision: int) -> Revision:
 def choose_revision(request: HttpRequest, pk: int, revision: int, body: RevisionChoice) -> BriefFacts:
     """Restore a revision, or settle a contested one by keeping the brief's text."""
     (actor, brief), chosen = granted(request), show_revision(request, pk, revision)
-    with transaction.atomic():
-        if body.keep == "revision":
-            saving.restore(actor, brief, chosen.text)
-        saving.settle(actor, chosen)
+    saving.choose(actor, brief, chosen, take_it=body.keep == "revision")
     return facts_of(pk)
 
 
@@ -95,9 +91,7 @@ def add_image(request: HttpRequest, pk: int, image: File[UploadedFile]) -> Statu
 @router.delete("/briefs/{int:pk}/images/{int:image}", auth=TO_WRITE, response=BriefFacts)
 def remove_image(request: HttpRequest, pk: int, image: int) -> BriefFacts:
     """Take an image off the brief. Contracts that have it keep it."""
-    actor, brief = granted(request)
-    saving.require_open(actor, brief)
-    brief.attachments.remove(*brief.attachments.filter(pk=image).values_list("pk", flat=True))
+    saving.remove_image(*granted(request), image)
     return facts_of(pk)
 
 

@@ -5,7 +5,6 @@ from datetime import datetime
 from functools import partial
 from typing import Annotated
 
-from django.db import transaction
 from django.http import HttpRequest
 from ninja import Router, Status
 from pydantic import Field, StrictInt
@@ -158,11 +157,7 @@ def submit_brief(request: HttpRequest, pk: int, body: DraftSubmission) -> Status
 @router.post("/briefs/{int:pk}/adopt", auth=TO_WRITE, response=BriefFacts)
 def adopt(request: HttpRequest, pk: int) -> BriefFacts:
     """Take the planner's tighter contract as the brief's text."""
-    actor, brief = granted(request)
-    with transaction.atomic():
-        if not (contract := submitting.adopted_contract(brief)):
-            raise Conflict("The run has no contract from the planner that the brief lacks.")
-        saving.restore(actor, brief, contract.as_text())
+    submitting.adopt(*granted(request))
     return facts_of(pk)
 
 

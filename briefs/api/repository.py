@@ -2,15 +2,13 @@
 
 from typing import Annotated
 
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from ninja import Query, Router
 from pydantic import Field
 
 from briefs.api.drafts import AS_AUTHOR
 from briefs.editor.pins import Pin
-from briefs.editor.repository import complete, find_sections, look_again, repository_of
-from briefs.grounding import Repository
+from briefs.editor.repository import complete, find_sections, look_again, quote_from, require_repository
 from trident.api.paging import Page, Paging
 from trident.api.route import Answer, Bearer, granted
 from trident.projects.lookup import project_for
@@ -50,14 +48,14 @@ def refresh(request: HttpRequest, name: str) -> Tip:
 @router.get("/projects/{name}/paths", response=Page[str])
 def complete_path(request: HttpRequest, name: str, typed: Query[Typed]) -> Page[str]:
     """The paths that best match what was typed."""
-    return typed.of(complete(_repository(request), typed.q), str)
+    return typed.of(complete(require_repository(granted(request)[1]), typed.q), str)
 
 
 @router.get("/projects/{name}/sections", response=Page[SpecSection])
 def list_sections(request: HttpRequest, name: str, typed: Query[Typed]) -> Page[SpecSection]:
     """The sections of its documents whose path or heading has these words."""
     return typed.of(
-        find_sections(_repository(request), typed.q),
+        find_sections(require_repository(granted(request)[1]), typed.q),
         lambda found: SpecSection(path=found[0], key=found[1].key, heading=found[1].heading, line=found[1].line),
     )
 
@@ -65,14 +63,5 @@ def list_sections(request: HttpRequest, name: str, typed: Query[Typed]) -> Page[
 @router.get("/projects/{name}/quote", response=SpecQuote)
 def quote_section(request: HttpRequest, name: str, path: str, key: str) -> SpecQuote:
     """A section, quoted and pinned to the present commit."""
-    try:
-        found = _repository(request).quote(path, key)
-    except ValueError as error:
-        raise ValidationError(str(error)) from None
+    found = quote_from(granted(request)[1], path, key)
     return SpecQuote(commit=found.commit, text=Pin.of(found).as_text())
-
-
-def _repository(request: HttpRequest) -> Repository:
-    if not (repository := repository_of(granted(request)[1])):
-        raise ValidationError("Trident has not yet seen a commit in this repository.")
-    return repository

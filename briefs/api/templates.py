@@ -8,12 +8,13 @@ from pydantic import Field, StringConstraints
 
 from briefs.api.drafts import AS_AUTHOR, within_limit
 from briefs.library import actions
+from briefs.lookup import template_for
 from briefs.models import Template
-from trident.accounts.models import User, digest
+from trident.accounts.models import digest
 from trident.api.paging import Page, Paging
 from trident.api.route import Answer, Bearer, Body, Removed, granted
 from trident.errors import Conflict
-from trident.projects.lookup import project_for, row_for
+from trident.projects.lookup import project_for
 from trident.projects.models import Role
 
 router = Router(tags=["Library"])
@@ -36,11 +37,7 @@ class TemplateFacts(Answer):
     digest: str
 
 
-def _template_for(actor: User, pk: int, role: Role = Role.VIEWER) -> Template:
-    return row_for(actor, Template.objects.visible_to(actor), pk, role)
-
-
-TO_CHANGE = Bearer(partial(_template_for, role=Role.AUTHOR))
+TO_CHANGE = Bearer(partial(template_for, role=Role.AUTHOR))
 
 
 @router.get("/projects/{name}/templates", auth=Bearer(project_for), response=Page[TemplateFacts])
@@ -57,7 +54,7 @@ def add_template(request: HttpRequest, name: str, body: TemplateBody) -> Status[
     return Status(201, _template(saved))
 
 
-@router.get("/templates/{int:pk}", auth=Bearer(_template_for), response=TemplateFacts)
+@router.get("/templates/{int:pk}", auth=Bearer(template_for), response=TemplateFacts)
 def show_template(request: HttpRequest, pk: int) -> TemplateFacts:
     """One template."""
     return _template(granted(request)[1])
@@ -68,7 +65,7 @@ def change_template(request: HttpRequest, pk: int, body: TemplateChange) -> Temp
     """Rename it, or replace its text."""
     actor, _ = granted(request)
     with transaction.atomic():
-        stored = _template_for(actor, pk, Role.AUTHOR)
+        stored = template_for(actor, pk, Role.AUTHOR)
         if body.digest not in (None, digest(stored.text)):
             raise Conflict("Someone changed this template meanwhile. Read it first.")
         return _template(actions.save_template(actor, stored, body.name, within_limit(body.text)))

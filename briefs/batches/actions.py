@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from briefs.actions import create_brief, runs_named, submit_brief
+from briefs.actions import create_brief, mark_submitted, runs_named, submit_brief
 from briefs.batches.entries import Entry, order_of, require_valid
 from briefs.batches.preflight import READY
-from briefs.models import Brief, Revision
+from briefs.models import Brief
 from trident.accounts.models import User, digest
 from trident.agents.text import storable
 from trident.budgets.actions import open_budget
@@ -92,8 +92,7 @@ def _start(actor: User, batch: Batch, entry: Entry) -> Run:
     if (stored.version, stored.project_id) != (brief.version, batch.project_id):
         raise ValidationError(f"Someone changed B-{brief.pk}, “{brief.title}”, just now. Read it, then try again.")
     run = submit_brief(actor, brief, entry.contract)
-    if last := brief.revisions.exclude(kind=Revision.Kind.CONFLICT).last():
-        brief.revisions.filter(pk=last.pk).update(kind=Revision.Kind.SUBMIT)
+    mark_submitted(brief)
     Run.objects.filter(pk=run.pk).update(batch=batch, budget=batch.budget)
     hold(run, batch)
     return run

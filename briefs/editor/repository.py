@@ -2,7 +2,9 @@
 
 from threading import Thread
 
-from briefs.grounding import Repository, Section
+from django.core.exceptions import ValidationError
+
+from briefs.grounding import Quote, Repository, Section
 from trident.accounts.models import User
 from trident.context.kinds import DOCUMENTS, extension_of
 from trident.projects.actions import refresh_tip
@@ -15,6 +17,19 @@ SEARCHED_DOCUMENTS, MAX_FOUND = 30, 60
 
 def repository_of(project: Project) -> Repository | None:
     return Repository(project.mirror, project.tip) if project.tip else None
+
+
+def require_repository(project: Project) -> Repository:
+    if not (repository := repository_of(project)):
+        raise ValidationError("Trident has not yet seen a commit in this repository.")
+    return repository
+
+
+def quote_from(project: Project, path: str, key: str) -> Quote:
+    try:
+        return require_repository(project).quote(path, key)
+    except ValueError as error:
+        raise ValidationError(str(error)) from None
 
 
 def look_again(actor: User, project: Project) -> bool:

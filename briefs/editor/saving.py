@@ -66,10 +66,17 @@ def restore(actor: User, brief: Brief, text: str) -> Brief:
     return brief
 
 
-def settle(actor: User, revision: Revision) -> None:
-    """Someone has chosen between this text and the brief's. It stays in the history either way."""
-    revision.brief.project.require(actor, Role.AUTHOR)
+@transaction.atomic
+def choose(actor: User, brief: Brief, revision: Revision, *, take_it: bool) -> Brief:
+    """Between a revision's text and the brief's. Both stay in the history either way."""
+    brief.project.require(actor, Role.AUTHOR)
     Revision.objects.filter(pk=revision.pk).update(contested=False)
+    return restore(actor, brief, revision.text) if take_it else brief
+
+
+def remove_image(actor: User, brief: Brief, image: int) -> None:
+    require_open(actor, brief)
+    brief.attachments.remove(*brief.attachments.filter(pk=image).values_list("pk", flat=True))
 
 
 def require_open(actor: User, brief: Brief) -> None:

@@ -3,11 +3,11 @@
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
-from briefs.actions import submit_brief
+from briefs.actions import mark_submitted, submit_brief
 from briefs.block import contract_from
 from briefs.editor.review import review
-from briefs.editor.saving import require_open
-from briefs.models import Brief, Revision
+from briefs.editor.saving import require_open, restore
+from briefs.models import Brief
 from trident.accounts.models import User
 from trident.errors import Conflict
 from trident.pipeline.contract import Contract
@@ -27,8 +27,7 @@ def submit(actor: User, brief: Brief, *, may_change_course: bool) -> Run:
         if stored.run and stored.run.contract != contract and not may_change_course:
             raise Conflict("This brief's run has started meanwhile. Submitting again changes its course.")
         run = submit_brief(actor, brief, contract)
-        if last := brief.revisions.exclude(kind=Revision.Kind.CONFLICT).last():
-            brief.revisions.filter(pk=last.pk).update(kind=Revision.Kind.SUBMIT)
+        mark_submitted(brief)
     return run
 
 
@@ -38,3 +37,10 @@ def adopted_contract(brief: Brief) -> Contract | None:
         return None
     contract = brief.run.contract
     return None if brief.revisions.filter(text=contract.as_text()).exists() else contract
+
+
+@transaction.atomic
+def adopt(actor: User, brief: Brief) -> Brief:
+    if not (contract := adopted_contract(brief)):
+        raise Conflict("The run has no contract from the planner that the brief lacks.")
+    return restore(actor, brief, contract.as_text())

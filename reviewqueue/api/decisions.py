@@ -3,7 +3,6 @@ from functools import partial
 from typing import Annotated, Literal
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
 from django.db.models import Q
 from django.db.models.lookups import Exact
 from django.http import HttpRequest
@@ -12,14 +11,13 @@ from pydantic import Field, StrictInt
 
 from reviewqueue import actions
 from reviewqueue.api.cards import Card, DecisionFacts, Kind, card_of, facts_of
-from reviewqueue.runs import comments
 from reviewqueue.together.assigning import assignee_name
 from trident.accounts.models import Scope
 from trident.api.paging import MOST, Limit, Page, Paging
 from trident.api.route import Bearer, Body, granted
 from trident.errors import Conflict
 from trident.jobs import actions as job_actions
-from trident.jobs.models import Action, Decision, Hold
+from trident.jobs.models import Decision, Hold
 from trident.pipeline.lookup import decision_for, run_for
 from trident.projects.lookup import project_for
 from trident.projects.models import Role
@@ -82,14 +80,7 @@ def show_decision(request: HttpRequest, pk: int) -> Card:
 def decide(request: HttpRequest, pk: int, body: DecisionBody) -> DecisionFacts:
     """Settle or park it. A request for changes to a merge also sends your comments on its lines."""
     actor, decision = granted(request)
-    with_comments = (decision.kind, body.action) == (Decision.Kind.MERGE, Action.REQUEST_CHANGES)
-    with transaction.atomic():
-        message = f"{body.message or ''}\n\n{comments.gathered(actor, decision) if with_comments else ''}"
-        job_actions.decide(
-            actor, decision, body.action, message, findings=body.findings, undo_seconds=body.undo_seconds
-        )
-        if with_comments:
-            comments.discard(actor, decision)
+    actions.decide(actor, decision, body.action, body.message or "", body.findings, body.undo_seconds)
     return _as_it_stands(request, pk)
 
 

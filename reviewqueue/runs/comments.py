@@ -29,7 +29,7 @@ def place_of(comment: Comment) -> Place:
 def gathered(actor: User, decision: Decision) -> str:
     """The actor's comments as Forge gets them, placed in the decision's commit. It is "" if there are none."""
     comments = list(unsent(actor, decision.job_id).select_related("run__project"))
-    if not comments or decision.kind != Decision.Kind.MERGE:
+    if not comments:
         return ""
     comparison = Comparison(comments[0].run, decision.subject["start"], decision.subject["head"])
     return "\n\n".join(_entry(each, comparison.locate(place_of(each), each.commit)) for each in comments)
@@ -38,8 +38,7 @@ def gathered(actor: User, decision: Decision) -> str:
 def discard(actor: User, decision: Decision) -> None:
     """For when a request for changes has settled the decision. Undoing it brings the comments back."""
     decision = Decision.objects.get(pk=decision.pk)
-    if decision.kind == Decision.Kind.MERGE:
-        unsent(actor, decision.job_id).update(sent_with=decision, sent=decision.decided)
+    unsent(actor, decision.job_id).update(sent_with=decision, sent=decision.decided)
 
 
 def _entry(comment: Comment, place: Place | None) -> str:

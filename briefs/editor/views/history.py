@@ -1,6 +1,5 @@
 """A brief's revisions: comparing one with the present text, and choosing between them."""
 
-from django.db import transaction
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
@@ -42,8 +41,5 @@ def history(request: SignedIn, pk: int) -> HttpResponse:
 def choose(request: SignedIn, pk: int, revision: int) -> HttpResponse:
     brief = brief_for(request.user, pk, Role.AUTHOR)
     chosen = get_object_or_404(brief.revisions, pk=revision)
-    with transaction.atomic():
-        if request.POST.get("keep") == "revision":
-            brief = saving.restore(request.user, brief, chosen.text)
-        saving.settle(request.user, chosen)
-    return JsonResponse(state_of(brief))
+    take_it = request.POST.get("keep") == "revision"
+    return JsonResponse(state_of(saving.choose(request.user, brief, chosen, take_it=take_it)))

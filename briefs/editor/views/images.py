@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST
 
 from briefs.editor.images import attach
-from briefs.editor.saving import require_open
+from briefs.editor.saving import remove_image, require_open
 from briefs.editor.views.answers import refusing
 from briefs.lookup import brief_for
 from briefs.models import Brief
@@ -34,8 +34,7 @@ def add(request: SignedIn, pk: int) -> HttpResponse:
 def remove(request: SignedIn, pk: int, image: int) -> HttpResponse:
     """The image itself stays, for the contracts and copies of the brief that share it."""
     brief = brief_for(request.user, pk)
-    require_open(request.user, brief)
-    brief.attachments.remove(*brief.attachments.filter(pk=image).values_list("pk", flat=True))
+    remove_image(request.user, brief, image)
     return _images(request, brief)
 
 

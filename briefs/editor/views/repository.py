@@ -1,13 +1,19 @@
 """What the editor asks about a project's repository."""
 
-from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from briefs.editor.neighbours import open_briefs
 from briefs.editor.pins import Pin
-from briefs.editor.repository import complete, find_sections, look_again, repository_of, warm
+from briefs.editor.repository import (
+    complete,
+    find_sections,
+    look_again,
+    quote_from,
+    require_repository,
+    warm,
+)
 from briefs.editor.suggestions import likely_files
 from briefs.editor.views.answers import refusing
 from briefs.editor.working import WorkingCopy
@@ -49,14 +55,9 @@ def sections(request: SignedIn, name: str) -> HttpResponse:
 
 @refusing
 def quote(request: SignedIn, name: str) -> HttpResponse:
-    try:
-        found = _repository(request, name).quote(request.GET.get("path", ""), request.GET.get("key", ""))
-    except ValueError as error:
-        raise ValidationError(str(error)) from None
+    found = quote_from(project_for(request.user, name), request.GET.get("path", ""), request.GET.get("key", ""))
     return JsonResponse(Pin.of(found).model_dump())
 
 
 def _repository(request: SignedIn, name: str) -> Repository:
-    if not (repository := repository_of(project_for(request.user, name))):
-        raise ValidationError("Trident has not yet seen a commit in this repository.")
-    return repository
+    return require_repository(project_for(request.user, name))

@@ -99,6 +99,4 @@ def state(request: SignedIn, pk: int) -> HttpResponse:
 @refusing
 def adopt(request: SignedIn, pk: int) -> HttpResponse:
     brief = brief_for(request.user, pk, Role.AUTHOR)
-    if not (contract := submitting.adopted_contract(brief)):
-        raise Conflict("The run's contract is no longer the planner's.")
-    return JsonResponse(state_of(saving.restore(request.user, brief, contract.as_text())))
+    return JsonResponse(state_of(submitting.adopt(request.user, brief)))

@@ -3,13 +3,13 @@
 from django.contrib import messages
 from django.db.models.functions import Lower
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from briefs.block import TEMPLATE
 from briefs.library import actions
 from briefs.library.forms import TemplateForm
-from briefs.lookup import brief_for
+from briefs.lookup import brief_for, template_for
 from briefs.models import Template
 from trident.accounts.models import digest
 from trident.accounts.views import SignedIn, posted, status_of
@@ -42,7 +42,7 @@ def from_brief(request: SignedIn, pk: int) -> HttpResponse:
 
 
 def template(request: SignedIn, pk: int) -> HttpResponse:
-    stored = _template_for(request, pk, Role.AUTHOR if request.method == "POST" else Role.VIEWER)
+    stored = template_for(request.user, pk, Role.AUTHOR if request.method == "POST" else Role.VIEWER)
     initial = {"project": stored.project.name, "name": stored.name, "text": stored.text, "seen": digest(stored.text)}
     form = TemplateForm(posted(request), request.user, **initial)
     form.fields["project"].disabled = True
@@ -55,16 +55,10 @@ def template(request: SignedIn, pk: int) -> HttpResponse:
 
 @require_POST
 def delete(request: SignedIn, pk: int) -> HttpResponse:
-    stored = _template_for(request, pk, Role.AUTHOR)
+    stored = template_for(request.user, pk, Role.AUTHOR)
     actions.delete_template(request.user, stored)
     messages.success(request, stored.name, extra_tags="removed")
     return redirect("brief_templates")
-
-
-def _template_for(request: SignedIn, pk: int, role: Role) -> Template:
-    stored = get_object_or_404(Template.objects.visible_to(request.user), pk=pk)
-    stored.project.require(request.user, role)
-    return stored
 
 
 def _save(request: SignedIn, form: TemplateForm, stored: Template, back: HttpResponse | None = None) -> HttpResponse:
