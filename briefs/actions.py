@@ -11,7 +11,7 @@ from briefs.block import MAX_BYTES, check, contract_from
 from briefs.block.limits import BRIEF_TOO_LARGE, exceeds
 from briefs.models import Brief, Revision
 from trident.accounts.models import User
-from trident.agents.text import storable
+from trident.agents.text import as_typed, storable
 from trident.pipeline.actions import revise_run, start_run
 from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run
@@ -91,7 +91,7 @@ def write(brief: Brief, text: str, title: str, tab: str = "") -> None:
 
 def stored_text(text: str) -> str:
     """Browsers send CRLF, which must not count against the limit or show as a change."""
-    text = storable(text.replace("\r\n", "\n"))
+    text = as_typed(text)
     if exceeds(text, MAX_BYTES):
         raise ValidationError(BRIEF_TOO_LARGE)
     return text

@@ -30,7 +30,6 @@ TRIDENT_WEB_PROCESSES: int = max(env.int("TRIDENT_WEB_PROCESSES", default=1), 1)
 # Multiplies every limit on the rate of requests; see trident.web.limits.
 TRIDENT_RATE_FACTOR: float = env.float("TRIDENT_RATE_FACTOR", default=1.0)
 TRIDENT_MIN_FREE_MB: int = env.int("TRIDENT_MIN_FREE_MB", default=1000)
-TRIDENT_KEEP_CHECKOUT_HOURS: float = env.float("TRIDENT_KEEP_CHECKOUT_HOURS", default=48.0)
 TRIDENT_KEEP_LOG_DAYS: float = env.float("TRIDENT_KEEP_LOG_DAYS", default=30.0)
 # Seconds in which a decision made on a page can be undone.
 TRIDENT_UNDO_SECONDS: int = env.int("TRIDENT_UNDO_SECONDS", default=6)

@@ -34,7 +34,7 @@ READY, LOOK, CHECK = "ready", "look", "check"
 
 def _ready(batch: Batch) -> None:
     crew, link = Crew.of(batch.project.settings), link_to(batch)
-    for agent in (crew.planner, crew.builder, *crew.reviewers, *(agent for _, agent in crew.specialists)):
+    for agent in crew.agents:
         require_access(batch, agent, [])
     if disk.is_low():
         summary = f"Under {settings.TRIDENT_MIN_FREE_MB} MB of the disk is free. Make room, then retry."

@@ -10,7 +10,7 @@ from briefs.roadmaps.models import Planning, Roadmap
 from briefs.roadmaps.spec import from_file, from_text
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
-from trident.agents.text import storable
+from trident.agents.text import as_typed, storable
 from trident.budgets.actions import open_budget
 from trident.errors import Conflict
 from trident.jobs.actions import MAX_MESSAGE
@@ -129,6 +129,6 @@ def _plan(actor: User, roadmap: Roadmap, step: str, request: str) -> Planning:
 
 
 def _said(words: str, field: str) -> str:
-    if len(words := storable(words.replace("\r\n", "\n")).strip()) > MAX_MESSAGE:
+    if len(words := as_typed(words).strip()) > MAX_MESSAGE:
         raise ValidationError({field: f"That is over the limit of {MAX_MESSAGE:,} characters."})
     return words

@@ -14,7 +14,7 @@ from briefs.routines.models import Proposal, Routine, RoutineJob
 from briefs.routines.schedule import next_slot
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
-from trident.agents.text import storable
+from trident.agents.text import as_typed
 from trident.audit.log import differences, record
 from trident.errors import Conflict
 from trident.jobs.actions import stop
@@ -126,7 +126,7 @@ def _apply(
     routine.zone = routine.zone if zone is None else zone.strip()
     routine.budget = routine.budget if budget is None else budget.amounts
     routine.max_open = routine.max_open if max_open is None else max_open
-    routine.prompt = routine.prompt if prompt is None else storable(prompt.replace("\r\n", "\n")).strip()
+    routine.prompt = routine.prompt if prompt is None else as_typed(prompt).strip()
     _validate(routine)
     due = next_slot(routine.schedule, routine.zone)
     if not (routine.enabled if enabled is None else enabled):

@@ -9,7 +9,7 @@ from reviewqueue.runs.diff.files import File, decoded, encoded
 from reviewqueue.runs.diff.markup import visible
 from reviewqueue.runs.models import Comment
 from trident.accounts.models import User
-from trident.agents.text import shorten, storable
+from trident.agents.text import as_typed, shorten
 from trident.jobs.actions import MAX_MESSAGE
 from trident.jobs.models import Decision
 from trident.projects.models import Role
@@ -72,7 +72,7 @@ def begin(actor: User, comparison: Comparison, file: File, line: int, *, removed
 def write(actor: User, comment: Comment, text: str) -> None:
     run = comment.run
     run.project.require(actor, Role.MAINTAINER)
-    comment.text = storable(text.replace("\r\n", "\n")).strip()
+    comment.text = as_typed(text).strip()
     if not comment.text:
         raise ValidationError("Write a comment.")
     # Each is measured with its longest heading, so that they still fit after the lines have changed.

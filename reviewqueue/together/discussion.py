@@ -12,7 +12,7 @@ from reviewqueue.together.models import Comment, Mention
 from reviewqueue.together.team import team_of, tell
 from trident.accounts.models import User
 from trident.accounts.models.tokens import Scope
-from trident.agents.text import storable
+from trident.agents.text import as_typed
 from trident.jobs.models import Job
 from trident.projects.models import Project, Role
 
@@ -56,7 +56,7 @@ def comment(actor: User, job: Job, text: str) -> Comment:
     """A name that is not of someone who can see the project stays plain text, whether or not it is an account's."""
     job.project.require(actor, Role.VIEWER)
     actor.scope.require(Scope.SUBMIT)
-    text = storable(text.replace("\r\n", "\n")).strip()
+    text = as_typed(text).strip()
     if not text:
         raise ValidationError("Write a comment.")
     if len(text) > MAX_COMMENT:

@@ -28,8 +28,7 @@ def lacks(project: Project) -> str | None:
         crew = Crew.of(project.settings)
     except ValidationError:
         return ""  # No host could do better, and the job will say so.
-    agents = [crew.planner, crew.builder, *crew.reviewers, *(agent for _, agent in crew.specialists)]
-    missing = [each for agent in dict.fromkeys(agents) for each in _missing(agent)]
+    missing = [each for agent in crew.agents for each in _missing(agent)]
     if (key := mirror.committer.key) and not _has_key(key):
         missing.append("the signing key")
     return ", ".join(missing)

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from trident.accounts.models import User
-from trident.agents.text import storable
+from trident.agents.text import as_typed
 from trident.errors import Conflict
 from trident.jobs.approving import count_approval
 from trident.jobs.auditing import record_decision, record_on
@@ -146,7 +146,7 @@ def require_unfinished(job: Job) -> None:
 
 
 def _words(text: str, if_empty: str | None) -> str:
-    text = storable(text.replace("\r\n", "\n")).strip()
+    text = as_typed(text).strip()
     if len(text) > MAX_MESSAGE:
         raise ValidationError(f"A message holds at most {MAX_MESSAGE:,} characters; this one has {len(text):,}.")
     if not text and if_empty:

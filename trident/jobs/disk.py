@@ -16,6 +16,7 @@ from trident.jobs.models import Attempt, Checkout, Hold, Job
 
 TRIMMED = "This log was removed after {days:g} days."
 BATCH = 500
+KEEP_CHECKOUT_SECONDS = 48 * 3600
 
 
 def is_low() -> bool:
@@ -24,7 +25,7 @@ def is_low() -> bool:
 
 def reclaim() -> None:
     """A background task. On a low disk every checkout goes that nothing is using."""
-    idle_since = time.time() - (0 if is_low() else settings.TRIDENT_KEEP_CHECKOUT_HOURS * 3600)
+    idle_since = time.time() - (0 if is_low() else KEEP_CHECKOUT_SECONDS)
     for checkout in _unused().select_related("project"):
         folder = checkout.slot.path
         if folder.exists() and folder.stat().st_mtime < idle_since:

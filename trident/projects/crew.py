@@ -17,6 +17,12 @@ class Crew:
     reviewers: list[Agent]
     specialists: list[tuple[Specialist, Agent]]
 
+    @property
+    def agents(self) -> list[Agent]:
+        """Each once."""
+        specialists = (agent for _, agent in self.specialists)
+        return list(dict.fromkeys([self.planner, self.builder, *self.reviewers, *specialists]))
+
     @classmethod
     def of(cls, settings: Settings) -> Self:
         """By default the first ready agent plans and builds, and the first of each vendor reviews."""

@@ -1,12 +1,11 @@
 """The panel's findings, with each problem once. No reviewer's words are lost, and the gravest account leads."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from trident.agents.schemas import ReviewResult
 from trident.pipeline.panel.likeness import likeness
-from trident.pipeline.panel.places import Sighting, placed
-from trident.vcs.mirror import Mirror
+from trident.pipeline.panel.places import Sighting
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,6 @@ class Merged:
     @property
     def vendors(self) -> list[str]:
         return sorted({each.vendor for each in self.sightings})
-
-
-def findings_of(mirror: Mirror, commit: str, opinions: Iterable[Opinion]) -> list[Merged]:
-    """Checked against `commit` and merged, blockers first."""
-    return merged(placed(mirror, commit, [each for opinion in opinions for each in opinion.findings]))
 
 
 def merged(sightings: Sequence[Sighting]) -> list[Merged]:
