@@ -19,8 +19,6 @@ from trident.pipeline.contract import Contract
 from trident.pipeline.lookup import run_for
 from trident.pipeline.receipts.receipt import receipt_of
 
-Kind = Literal["question", "plan", "merge", "stuck"]
-
 
 class DecisionFacts(Answer):
     id: int = Field(description="It stands for what the card shows. When that changes, another decision replaces it.")
@@ -28,7 +26,7 @@ class DecisionFacts(Answer):
     project: str
     title: str
     waiting: list[int] = Field(description="The other runs that it holds up.")
-    kind: Kind
+    kind: Decision.Kind
     state: Literal["open", "parked", "settled", "withdrawn"]
     actions: list[str]
     subject: dict[str, Any] = Field(description="The questions, the plan, the commits, or the cause of being stuck.")

@@ -8,19 +8,14 @@ from django.utils import timezone
 
 from trident.accounts.clock import zone_of
 from trident.accounts.models import User
+from trident.jobs.cards import CARDS
 from trident.jobs.models import Decision, Event
 from trident.projects.models import Project
 
 M = TypeVar("M", bound=models.Model)
 
 MERGED = "merged"
-TOPICS = {
-    Decision.Kind.QUESTION.value: "Questions",
-    Decision.Kind.PLAN.value: "Plans to approve",
-    Decision.Kind.MERGE.value: "Merges to approve",
-    Decision.Kind.STUCK.value: "Stuck runs",
-    MERGED: "Merged runs",
-}
+TOPICS = {str(kind): card.topic for kind, card in CARDS.items()} | {MERGED: "Merged runs"}
 
 
 class Preferences(models.Model):

@@ -10,7 +10,7 @@ from trident.agents.schemas import ReviewResult
 from trident.jobs.models import Attempt, Decision, Event
 from trident.pipeline.checking.checks import COULD_NOT_RUN
 from trident.pipeline.models import Run
-from trident.pipeline.table import MOVES, Outcome, Step
+from trident.pipeline.table import AHEAD, GOES_WELL, MOVES, Step
 
 # Each outcome's icon and tone. A breakdown has those of no verdict.
 LOOKS = {
@@ -25,18 +25,6 @@ LOOKS = {
     "done": ("passed", "green"),
 }
 BY_PEOPLE = ["message", "stopped", "resumed", "taken", "handed_back", "pushed"]
-GOES_WELL = {
-    *(Outcome.PLANNED, Outcome.ANSWERED, Outcome.APPROVED, Outcome.BUILT),
-    *(Outcome.PASSED, Outcome.ALLOWED, Outcome.PUBLISHED),
-}
-AHEAD = {
-    Step.PLAN_GATE: "Plan decision",
-    Step.BUILD: "Build",
-    Step.FIX: "Fix",
-    Step.CHECK: "Checks",
-    Step.REVIEW: "Argus review",
-    Step.MERGE_GATE: "Merge decision",
-}
 
 
 @dataclass(frozen=True)

@@ -14,20 +14,13 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from trident.accounts.clock import STAMP
+from trident.jobs.cards import CARDS
 from trident.pipeline.models.reviews import Said, Stance
-from trident.pipeline.table import Step
+from trident.pipeline.table import STAGES
 
 register = template.Library()
 
 UNITS = [("d", 86_400), ("h", 3600), ("m", 60)]
-# The steps of each stage before the last, which is the merge.
-STAGES = [
-    (Step.PLAN, Step.QUESTION, Step.PLAN_GATE),
-    (Step.BUILD, Step.ROUND_GATE, Step.FIX),
-    (Step.CHECK,),
-    (Step.REVIEW, Step.DISPUTE),
-]
-TONES = {"question": "blue", "plan": "violet", "merge": "green", "stuck": "red"}
 
 
 @register.simple_tag
@@ -107,7 +100,7 @@ def duration(length: timedelta) -> str:
 @register.filter
 def tone(kind: str) -> str:
     """The colour of a kind of decision."""
-    return TONES[kind]
+    return CARDS[kind].tone
 
 
 @register.filter

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from trident.jobs.auditing import record_decision
+from trident.jobs.cards import CARDS
 from trident.jobs.models import Action, Attempt, Decision, Hold, Job
 from trident.jobs.state import change
 
@@ -22,14 +23,6 @@ class Stuck(Exception):
     def __init__(self, cause: str, summary: str, detail: str = "", **more: object) -> None:
         super().__init__(summary)
         self.subject = {"cause": cause, "summary": summary, "detail": detail, **more}
-
-
-WAITING_FOR = {
-    Decision.Kind.QUESTION: "Waiting for a person to answer the planner.",
-    Decision.Kind.PLAN: "Waiting for a person to decide on the plan.",
-    Decision.Kind.MERGE: "Waiting for a person to decide on the merge.",
-    Decision.Kind.STUCK: "Stuck, and waiting for a person.",
-}
 
 
 def ask(job: Job, kind: Decision.Kind, subject: Mapping[str, object], *, approved_by_policy_of: str = "") -> Decision:
@@ -69,7 +62,7 @@ def _open(job: Job, kind: Decision.Kind, subject: Mapping[str, object]) -> None:
         job.decisions.create(
             project_id=job.project_id, kind=kind, turn=job.turn, subject=subject, unblocks=job.unblocks
         )
-        set_hold(job, Hold.Kind.DECISION, WAITING_FOR[kind])
+        set_hold(job, Hold.Kind.DECISION, CARDS[kind].waiting)
 
 
 def wait(

@@ -93,3 +93,24 @@ for _step, _moves in MOVES.items():
 
 # The merge has happened, so there is no way back from here.
 MOVES[Step.VERIFY] = {Outcome.LANDED: Step.MERGED, Outcome.RETRIED: Step.VERIFY}
+
+# The steps of each stage before the last, which is the merge.
+STAGES = [
+    (Step.PLAN, Step.QUESTION, Step.PLAN_GATE),
+    (Step.BUILD, Step.ROUND_GATE, Step.FIX),
+    (Step.CHECK,),
+    (Step.REVIEW, Step.DISPUTE),
+]
+# The way that a run takes if nothing goes wrong, and what its page calls the steps that are still to come on it.
+GOES_WELL = {
+    *(Outcome.PLANNED, Outcome.ANSWERED, Outcome.APPROVED, Outcome.BUILT),
+    *(Outcome.PASSED, Outcome.ALLOWED, Outcome.PUBLISHED),
+}
+AHEAD = {
+    Step.PLAN_GATE: "Plan decision",
+    Step.BUILD: "Build",
+    Step.FIX: "Fix",
+    Step.CHECK: "Checks",
+    Step.REVIEW: "Argus review",
+    Step.MERGE_GATE: "Merge decision",
+}

@@ -1,22 +1,14 @@
 """What people say to a job."""
 
-from typing import Self
+from typing import Self, TypeAlias
 
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
+from trident.jobs.cards import CARDS, Action, CardKind
 from trident.jobs.models.job import Job, OfProjects
 from trident.projects.models import Project
-
-
-class Action(models.TextChoices):
-    APPROVE = "approve"
-    REQUEST_CHANGES = "request_changes"
-    ANSWER = "answer"
-    RETRY = "retry"
-    OVERRULE = "overrule"
-    PARK = "park"
 
 
 class DecisionQuerySet(OfProjects["Decision"]):
@@ -27,11 +19,7 @@ class DecisionQuerySet(OfProjects["Decision"]):
 class Decision(models.Model):
     """Something only a person can settle. What it shows never changes; when the facts do, another replaces it."""
 
-    class Kind(models.TextChoices):
-        QUESTION = "question"
-        PLAN = "plan"
-        MERGE = "merge"
-        STUCK = "stuck"
+    Kind: TypeAlias = CardKind
 
     class State(models.TextChoices):
         OPEN = "open"
@@ -40,16 +28,10 @@ class Decision(models.Model):
         WITHDRAWN = "withdrawn"
 
     PENDING = (State.OPEN, State.PARKED)
-    OFFERS: dict[str, tuple[Action, ...]] = {
-        Kind.QUESTION: (Action.ANSWER, Action.PARK),
-        Kind.PLAN: (Action.APPROVE, Action.REQUEST_CHANGES, Action.PARK),
-        Kind.MERGE: (Action.APPROVE, Action.REQUEST_CHANGES, Action.PARK),
-        Kind.STUCK: (Action.RETRY, Action.PARK),
-    }
 
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="decisions")
     job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="decisions")
-    kind = models.CharField(max_length=20, choices=Kind)
+    kind = models.CharField(max_length=20, choices=CardKind)
     turn = models.PositiveIntegerField(default=0)
     # What the decision is bound to: the questions, the plan, the commits, or the cause of being stuck.
     subject = models.JSONField()
@@ -81,7 +63,7 @@ class Decision(models.Model):
 
     @property
     def offers(self) -> tuple[Action, ...]:
-        return (*self.OFFERS[self.kind], *([Action.OVERRULE] if self.findings else []))
+        return (*CARDS[self.kind].offers, *([Action.OVERRULE] if self.findings else []))
 
     @property
     def findings(self) -> list[str]:
