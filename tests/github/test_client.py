@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 from django.utils import timezone
 
+from tests.support.github.routing import Refusal
 from trident.github.client import Client
 from trident.github.defusing import BREAK, defuse
 from trident.github.errors import Rejected, Unavailable
@@ -50,6 +51,16 @@ def test_after_a_secondary_limit_nothing_is_sent_until_its_time(by_token, github
             client.get("issues")
         assert start <= raised.value.until - timedelta(seconds=seconds) <= timezone.now()
     assert len(github.calls) == 1
+
+
+def test_a_comment_that_was_submitted_too_quickly_waits_like_any_limit(by_token, github, shop):
+    def too_quickly(call):
+        raise Refusal(422, "Validation Failed", [{"code": "abuse", "message": "was submitted too quickly"}])
+
+    shop.new_item(shop.owner, "A bug", "")
+    github.before("POST", "/comments$", too_quickly)
+    with pytest.raises(Unavailable, match="rate limit"):
+        post_once(by_token, "issues/1/comments", "question", "Which version?")
 
 
 def test_a_spent_limit_is_waited_out_until_its_reset(by_token, github):

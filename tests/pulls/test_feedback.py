@@ -106,6 +106,23 @@ def test_only_a_named_bot_is_heard_and_it_cannot_keep_a_run_going(stage):
 
 
 @long
+def test_a_named_bots_comments_at_lines_are_heard_under_whatever_login_they_bear(stage):
+    stage = stage(review_bots=["copilot-pull-request-reviewer"])
+    run, pull = stage.offered()
+    card = run.open_decision()
+    reviewer, commenter = (stage.github.user(name, "Bot") for name in ("copilot-pull-request-reviewer[bot]", "Copilot"))
+
+    def disguise(call):
+        pull.reviews[-1]["user"], pull.comments[-1]["user"] = reviewer.json, commenter.json
+
+    stage.github.before("GET", "/issues/1/comments$", disguise)
+    stage.review(pull, at_line="Use the plural.", login="outsider")
+
+    asks_again(run, card)
+    assert "Use the plural." in prompts(run)[0]
+
+
+@long
 def test_ci_that_passes_on_a_second_try_frees_a_run_that_is_out_of_rounds(stage):
     stage = stage(max_rounds=1)
     run, pull = stage.offered()

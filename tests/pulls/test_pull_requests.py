@@ -227,3 +227,15 @@ def test_no_agent_or_check_is_given_a_token(stage):
     seen = str(run.attempts())
     assert "HOME=" in seen
     assert not any(secret in seen for secret in [*stage.github.credentials, "extraheader", stage.github.url])
+
+
+@long
+def test_where_every_thread_must_be_resolved_a_note_opens_none(stage):
+    stage = stage(argus={"review": {"result": {"findings": [note("Name the round.")]}}}, merge_gate="auto")
+    stage.rules.resolved_threads = True
+    run = stage.submit()
+
+    assert run.merges() == stage.repo.git.tip("main")
+    [review] = stage.pull_of(run).reviews
+    assert "work.txt:1" in review["body"]
+    assert "Name the round." in review["body"]

@@ -17,6 +17,7 @@ from trident.remotes.remote import Refused, RemoteError
 
 OUTAGE = re.compile(
     r"(error:|HTTP) (429|5\d\d)|Could not resolve|Failed to connect|timed out|reset by peer|Empty reply"
+    r"|RPC failed; curl|TLS connection was non-properly terminated|unexpected eof while reading|Internal Server Error"
 )
 NOT_ALLOWED = re.compile(r"(error:|HTTP) 403")
 NOT_SIGNED_IN = re.compile(r"could not read Username|Authentication failed")
@@ -60,6 +61,8 @@ class SignedGit(PlainGit):
         repository, transport = self.client.repository, self.client.transport
         connection, token = repository.connection, token_for(repository, transport)
         config = [(f"credential.{connection.web_url}.helper", "")]
+        # Many people have git rewrite GitHub's addresses for SSH, where the token is no use. The longest match wins.
+        config += [(f"url.{repository.git_url}.{key}", repository.git_url) for key in ("insteadOf", "pushInsteadOf")]
         if submodules:
             reading = {"contents": "read"}
             wider = (

@@ -26,6 +26,7 @@ PAGE = 100
 SLOW_SECONDS, TIMEOUT_SECONDS = 5, 15
 PATIENCE_SECONDS = 1
 SHORTEST_WAIT, LONGEST_WAIT = timedelta(seconds=2), timedelta(minutes=1)
+UNTRUSTED = "has a certificate that Trident does not trust. For a company's own authority, set TRIDENT_CA_FILE"
 
 
 @dataclass(frozen=True)
@@ -68,8 +69,13 @@ class Transport:
             with self._turn():
                 response = Response(*self._requester.requestJson(verb, url, headers=headers, input=body))
         except RequestException as error:
+            why = (
+                UNTRUSTED
+                if "CERTIFICATE_VERIFY_FAILED" in str(error)
+                else f"cannot be reached ({type(error).__name__})"
+            )
             # Others keep quiet too, or each would hold a worker until its own request timed out.
-            raise self.trouble(f"{host} cannot be reached ({type(error).__name__}).", quiet=True) from None
+            raise self.trouble(f"{host} {why}.", quiet=True) from None
         except RuntimeError as error:  # How PyGithub declines a redirect to another host.
             raise RemoteError(str(error)) from None
         if response.status >= 500:
@@ -130,9 +136,12 @@ def paged(get: Callable[..., Any], path: str, within: str = "", **query: object)
 
 
 def _limited_until(response: Response) -> datetime | None:
+    now, headers = timezone.now(), response.headers
+    # The limit on making comments and pull requests can come as a failed validation.
+    if response.status in (403, 422) and "was submitted too quickly" in response.text:
+        return now + LONGEST_WAIT
     if response.status not in (403, 429):
         return None
-    now, headers = timezone.now(), response.headers
     if headers.get("retry-after", "").isdecimal():
         return now + timedelta(seconds=int(headers["retry-after"]))
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdecimal():

@@ -31,6 +31,8 @@ LOCAL_RECEIVER = shlex.join(
 )
 # How git declines a fast-forward before it has touched any file.
 STOPPED_IN_TIME = re.compile(r"would be (overwritten|removed)|would lose|index\.lock|not concluded|unmerged files")
+# A server reports its own failures as rejections too, and those pass by themselves.
+REJECTION = re.compile(r"\[remote rejected\] (?!\(Internal Server Error|\(failure\)|.* due to timeout)")
 
 
 @dataclass(frozen=True)
@@ -149,8 +151,10 @@ class PlainGit:
         pushed = self._run("push", *options, *receiver, lease, self.source, refspec, timeout=TRANSFER_SECONDS, allow=1)
         if pushed.returncode:
             self._require_at(branch, expected)
-            reason = text(pushed.stderr).strip()[-2000:]
-            if b"[remote rejected]" in pushed.stdout:
+            # GitHub gives some reasons only in the branch's own line, which goes to stdout.
+            statuses = [line.split("\t", 2)[-1] for line in text(pushed.stdout).split("\n") if line.startswith("!")]
+            reason = "\n".join([text(pushed.stderr).strip(), *statuses])[-2000:]
+            if any(map(REJECTION.match, statuses)):
                 raise Refused(f"{self.source} refused the change to {branch}.\n\n{reason}")
             raise RemoteError(f"The push to {self.source} failed.\n\n{reason}")
 

@@ -27,6 +27,8 @@ ISOLATED = {
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "XDG_CONFIG_HOME": os.devnull,
+    # Tags are read from packed-refs, which git's newer format for refs does not have.
+    "GIT_DEFAULT_REF_FORMAT": "files",
 }
 
 # By default git does not flush loose objects or refs, so a power cut could take work that the database says is saved.

@@ -9,14 +9,17 @@ from tests.support.github.routing import Refusal
 from tests.support.repository import ENV
 
 GIT_PATH = re.compile(r"/([^/]+/[^/]+)\.git(/info/refs|/git-upload-pack|/git-receive-pack)")
+# GitHub gives some reasons in the ref's status alone, which no hook can set. These lines are turned into that.
+STATUS_ALONE = re.compile(rb"\[\[(ng .*?)\]\]")
 PRE_RECEIVE = """#!/bin/sh
 while read -r old new ref; do
+  if [ -n "$FAILURE" ]; then echo "[[ng $ref $FAILURE]]" >&2; exit 1; fi
   case " $PROTECTED " in *" ${ref#refs/heads/} "*)
     echo "error: GH006: Protected branch update failed for $ref." >&2; exit 1 ;;
   esac
   case $new in *[!0]*)
     if [ -z "$WORKFLOWS" ] && [ -n "$(git rev-list "$new" --not --all -- .github/workflows)" ]; then
-      echo "refusing to allow a token to create or update a workflow without the workflows permission" >&2; exit 1
+      echo "[[ng $ref refusing to allow a token to update a workflow without the workflows permission]]" >&2; exit 1
     fi ;;
   esac
 done
@@ -48,6 +51,7 @@ def serve_git(call, content):
         "WORKFLOWS": "yes" if call.credential.has("workflows:write") else "",
     }
     pushing = service == "/git-receive-pack"
+    env["FAILURE"] = github.push_failures.pop() if pushing and github.push_failures else ""
     before = repo.heads() if pushing else {}
     output = subprocess.run(["git", "http-backend"], input=content, env=env, capture_output=True).stdout
     after = repo.heads() if pushing else {}
@@ -56,4 +60,10 @@ def serve_git(call, content):
             repo.pushed(call.user, branch, before.get(branch, ""), after.get(branch, ""))
     head, _, body = output.partition(b"\r\n\r\n")
     headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
+    if pushing and (status := STATUS_ALONE.search(body)):
+        body = _packet(b"\1" + _packet(b"unpack ok\n") + _packet(status[1] + b"\n") + b"0000") + b"0000"
     return int(headers.pop("Status", "200")[:3]), body, headers
+
+
+def _packet(content):
+    return b"%04x%s" % (len(content) + 4, content)

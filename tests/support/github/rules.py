@@ -21,6 +21,8 @@ class Rules:
     # The branch must be up to date.
     strict: bool = False
     queue: bool = False
+    # Every comment at a line must have been resolved.
+    resolved_threads: bool = False
     # As classic protection, of which only the checks can be read.
     classic: bool = False
     admins_bypass: bool = False
@@ -34,7 +36,7 @@ def unmet(pull):
     said = {each["user"]["login"]: each["state"] for each in pull.reviews if each["state"] != "COMMENTED"}
     if list(said.values()).count("APPROVED") < rules.reviews:
         return f"At least {rules.reviews} approving review is required by reviewers with write access."
-    return ""
+    return "A conversation must be resolved first." if rules.resolved_threads and pull.comments else ""
 
 
 @route("GET", "/repos/{owner}/{repo}/branches/{branch}", needs="contents:read")
@@ -54,7 +56,11 @@ def list_rules(call):
         return []
     checks = {"required_status_checks": [{"context": name} for name in rules.checks]}
     parameters = {
-        "pull_request": {"allowed_merge_methods": rules.methods, "required_approving_review_count": rules.reviews},
+        "pull_request": {
+            "allowed_merge_methods": rules.methods,
+            "required_approving_review_count": rules.reviews,
+            "required_review_thread_resolution": rules.resolved_threads,
+        },
         "required_status_checks": checks | {"strict_required_status_checks_policy": rules.strict},
         **({"merge_queue": QUEUE} if rules.queue else {}),
     }

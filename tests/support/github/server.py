@@ -26,7 +26,7 @@ from tests.support.github.world import App, Credential, Installation, Repo, User
 
 
 class GitHub:
-    def __init__(self, folder):
+    def __init__(self, folder, tls=None):
         for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
             importlib.import_module(f"{__package__}.{module.name}")
         self.folder, self.lock = folder, threading.RLock()
@@ -37,13 +37,17 @@ class GitHub:
         self.calls, self.writes = [], []
         # Called after each of Trident's writes has happened, and before it is answered.
         self.after_write = lambda call: None
+        # The reasons with which the next pushes are rejected.
+        self.push_failures = []
         # Every departure from the description. The fixture fails the test if there is one.
         self.problems = []
         self.used, self.spent_until, self.down, self.closed = Counter(), 0, False, False
         self.checked, self._traps, self._clients = {}, [], {}
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.github = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self.api_url = self.url + API
         threading.Thread(target=self._server.serve_forever, args=[60], daemon=True).start()
 

@@ -9,6 +9,7 @@ from trident.github.client import Client
 from trident.github.posts import key_of, signed
 from trident.github.pulls.ci import CONTEXT, statuses_of
 from trident.github.pulls.review import Note, post_review
+from trident.github.pulls.rules import rules_of
 from trident.github.pulls.wording import published
 from trident.jobs.models import Job
 from trident.jobs.orders import digest
@@ -61,7 +62,10 @@ def show_review(client: Client, run: Run, record: dict[str, Any], number: int) -
         text += f"\n\nFindings that were settled in earlier rounds: {settled}."
     posted = {key_of(client.repository, post) for post in client.pages(f"pulls/{number}/comments")} if notes else set()
     new = [note for note in notes if note.key not in posted]
-    post_review(client, number, f"run-{run.pk}-review-{run.head}", text, new, start=run.start, head=run.head)
+    # A note blocks nothing, so it must not open a thread that would.
+    at_lines = bool(new) and not rules_of(client, run.project.base).resolved_threads
+    key = f"run-{run.pk}-review-{run.head}"
+    post_review(client, number, key, text, new, start=run.start, head=run.head, at_lines=at_lines)
 
 
 def _finding(finding: dict[str, Any]) -> str:

@@ -69,7 +69,10 @@ def _comments(client: Client, number: int, known: Collection[str]) -> Iterator[F
         if review["state"] in ("COMMENTED", "CHANGES_REQUESTED"):
             yield from new("review", review)
     unsaid = {review["id"] for review in reviews if review["state"] in ("PENDING", "DISMISSED")}
-    posts = {post["id"]: post for post in client.pages(f"pulls/{number}/comments")}
+    # Copilot has one login on its reviews and another on their comments.
+    writers = {review["id"]: {"user": review["user"]} for review in reviews}
+    listed = client.pages(f"pulls/{number}/comments")
+    posts = {post["id"]: post | writers.get(post["pull_request_review_id"], {}) for post in listed}
     for post in posts.values():
         if post["pull_request_review_id"] not in unsaid and f"line-{post['id']}" not in known:
             first = posts.get(post.get("in_reply_to_id"))

@@ -26,13 +26,21 @@ class Note:
 
 
 def post_review(
-    client: Client, number: int, key: str, text: str, notes: Sequence[Note], *, start: str, head: str
+    client: Client,
+    number: int,
+    key: str,
+    text: str,
+    notes: Sequence[Note],
+    *,
+    start: str,
+    head: str,
+    at_lines: bool = True,
 ) -> Post:
     """Posts once for each `key`. `start` is the merge base, and `text` goes as it is.
 
     GitHub refuses a whole review for one line outside the diff, so such notes go into its body.
     """
-    lines = _lines_in_diff(client, start, head) if notes else set()
+    lines = _lines_in_diff(client, start, head) if notes and at_lines else set()
 
     def post(anchored: Sequence[Note], **fields: str) -> Post:
         rest = [_with_place(note) for note in notes if note not in anchored]

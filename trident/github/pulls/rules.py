@@ -15,6 +15,8 @@ class Rules:
     methods: tuple[str, ...]
     queue: bool
     reviews: int
+    # Any comment at a line blocks the merge until a person resolves it.
+    resolved_threads: bool
 
 
 def rules_of(client: Client, branch: str) -> Rules:
@@ -32,4 +34,5 @@ def rules_of(client: Client, branch: str) -> Rules:
     kinds = {rule["type"] for rule in rules}
     if "required_linear_history" in kinds:
         methods = [method for method in methods if method != "merge"]
-    return Rules(tuple(sorted(checks)), tuple(methods), "merge_queue" in kinds, reviews)
+    threads = any((rule.get("parameters") or {}).get("required_review_thread_resolution") for rule in rules)
+    return Rules(tuple(sorted(checks)), tuple(methods), "merge_queue" in kinds, reviews, threads)
