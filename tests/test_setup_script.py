@@ -19,8 +19,10 @@ def set_up(tmp_path):
         (tmp_path / name).touch()
 
     def run(**programs):
+        python = f'{RECORD}; case "$*" in *"pip config get global.index-url") cat "$HOME/pip-index" ;; esac'
+        uv = 'echo "uv with index=$UV_DEFAULT_INDEX system certificates=$UV_SYSTEM_CERTS" >>"$HOME/asked"'
         stand_ins = {f"bin/{name}": body for name, body in programs.items()}
-        for name, body in (stand_ins | {".venv/bin/uv": "", ".venv/bin/python": RECORD}).items():
+        for name, body in (stand_ins | {".venv/bin/uv": uv, ".venv/bin/python": python}).items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
             (tmp_path / name).chmod(0o755)
@@ -52,3 +54,19 @@ def test_a_user_with_no_sudo_is_not_stopped_by_what_only_some_repositories_need(
     ran, _ = set_up(uname="echo Linux", id="echo 1000", git="", bwrap="")
 
     assert ran.returncode == 0, ran.stderr
+
+
+@pytest.mark.parametrize("mirror", ["", "https://mirror.invalid/simple"])
+def test_packages_come_by_pips_mirror_and_the_systems_certificate_authorities(set_up, tmp_path, mirror):
+    if mirror:
+        (tmp_path / "pip-index").write_text(mirror)
+
+    _, asked = set_up(uname="echo Linux", id="echo 1000", git="", bwrap="")
+
+    assert f"uv with index={mirror} system certificates=true\n" in asked
+
+
+def test_sudo_says_what_the_password_is_for(set_up):
+    _, asked = set_up(uname="echo Linux", id="echo 1000", git="", ssh="", sudo=RECORD, **{"apt-get": ""})
+
+    assert asked.startswith("sudo -v -p setup: to install bubblewrap git-lfs, sudo needs the password")

@@ -23,6 +23,7 @@ def install(tools: Path) -> None:
         return
     if not (npm := shutil.which("npm")):
         raise RoomError(NEEDS_NODE)
+    print(f"Installing {PACKAGE} {VERSION} into {tools}", file=sys.stderr)
     tools.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=tools.absolute(), prefix=".partial") as scratch:
         (draft := Path(scratch, FOLDER)).mkdir()
