@@ -106,6 +106,15 @@ def test_only_the_home_tmp_and_a_writable_tree_can_be_written(rooms, writable):
     assert (rooms.tree / "new").exists() == writable
 
 
+@pytest.mark.parametrize("make_rooms", ["bubblewrap"], indirect=True)
+def test_a_sandbox_starts_inside_a_room_unless_root_launched_it_and_never_gets_the_kernels_settings(rooms):
+    inner = "bwrap --unshare-all --ro-bind / / --proc /proc"
+
+    said = rooms.output(f"{inner} sh -c 'test -w /proc/sys/kernel/core_pattern || echo closed' || echo refused")
+
+    assert said.strip() == ("refused" if os.geteuid() == 0 else "closed")
+
+
 def test_the_command_is_an_ordinary_user_with_no_spare_descriptors_or_ignored_signals(rooms):
     plant(rooms.objects / "pack", "objects\n")
     plant(rooms.tree / "here", "tree\n")

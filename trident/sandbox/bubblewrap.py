@@ -18,9 +18,9 @@ from trident.sandbox.supervisor import INFO_FD
 ISOLATION = [
     *("--unshare-all", "--unshare-user", "--uid", "1000", "--gid", "1000", "--hostname", "room", "--cap-drop", "ALL"),
     *("--new-session", "--die-with-parent", "--as-pid-1"),
-    # A room that root launched could otherwise write to the kernel's settings.
-    *("--dev", "/dev", "--proc", "/proc", "--ro-bind", "/proc/sys", "/proc/sys", "--tmpfs", "/tmp"),
+    *("--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"),
 ]
+KERNEL_SETTINGS = "/proc/sys"
 SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"]
 # Never all of /etc: a room that root launched reads root's files.
 ETC = [
@@ -69,6 +69,7 @@ class Bubblewrap:
         argv = [
             program,
             *ISOLATION,
+            *_kernel_cover(),
             *furniture.mounts_for(room).options(writable=room.sign_in),
             *("--ro-bind", str(kit), ROOM_KIT),
             *(word for name in ETC_FROM_KIT for word in ("--symlink", f"{ROOM_KIT}/{name}", f"/etc/{name}")),
@@ -85,6 +86,15 @@ class Bubblewrap:
 
     def problem(self) -> str | None:
         return trial(self)
+
+
+def _kernel_cover() -> list[str]:
+    """A room is its launcher under another name, so root's could write to the kernel's settings.
+
+    No one else's gets the cover, since Linux lets no sandbox start beneath a /proc that is partly covered.
+    """
+    is_root = os.geteuid() in (0, os.stat(KERNEL_SETTINGS).st_uid)
+    return ["--ro-bind", KERNEL_SETTINGS, KERNEL_SETTINGS] if is_root else []
 
 
 @lru_cache(maxsize=4)
