@@ -17,6 +17,7 @@ from reviewqueue.listing import described, scripted
 from reviewqueue.queue import Queue
 from reviewqueue.templatetags.components import age_at
 from reviewqueue.together.assigning import assignee_name
+from trident.demo.actions import NAME as SAMPLE
 from trident.jobs.models import Decision
 from trident.pipeline.models import Run
 
@@ -96,7 +97,8 @@ class Rows:
         if not queue.first():
             facts = {"filtered": bool(query), "busy": bool(totals["active"]), "is_admin": queue.viewer.is_admin}
             has_projects = bool(queue.board.names if queue.viewer.is_admin else queue.viewer.sees)
-            pieces.append(_drawn("calm", has_projects=has_projects, **facts))
+            only_the_sample = list(queue.board.names.values()) == [SAMPLE]
+            pieces.append(_drawn("calm", has_projects=has_projects, only_the_sample=only_the_sample, **facts))
         for group in ORDER:
             if total := len(totals[group]):
                 pieces += [_drawn("group", group=group, total=total, shown=len(rows[group])), *rows[group], END]

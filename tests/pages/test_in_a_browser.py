@@ -48,6 +48,7 @@ def test_the_first_run_link_leads_through_the_sample_to_a_merge_while_a_second_t
     follow(page, "Merge card")
     press(page, "Merge")
     expect(rows).to_contain_text("Merged today")
+    expect(rows.get_by_role("link", name="Add an agent")).to_be_visible()
     assert second.evaluate("() => window.neverReloaded")
 
     follow(page, "Round invoice totals once")
