@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.model_server import Cut, Error, Result, Say, Shell, in_turn
+from tests.agents.conftest import Agent
+from tests.support.model_server import Cut, Decline, Error, Result, Say, Shell, in_turn
 from trident.agents.schemas import Malformed, ReviewResult, parse_result
 
 APPROVAL = Result({"fixes": [{"id": "F1", "met": True, "evidence": "a.py:1"}], "findings": []})
@@ -21,6 +22,9 @@ USED_UP = {
     "codex": Error(429, "Used up", "usage_limit_reached"),
     "gemini": Error(429, "Used up. Please retry in 3600s.", "RESOURCE_EXHAUSTED"),
 }
+OWN_CAP = "You have reached your specified workspace API usage limits. You will regain access on 2030-02-01."
+TIER_CAP = "You have reached your API usage limits: your organization has crossed its monthly API usage threshold."
+NO_CREDITS = {"x-codex-rate-limit-reached-type": "workspace_member_credits_depleted"}
 
 
 def review(agent, *steps):
@@ -48,6 +52,30 @@ def test_a_breakdown_is_named_after_few_requests(agent, step, kind):
     assert outcome.reply.result is None
     assert outcome.reply.fault.kind == kind, outcome.reply.fault
     assert 1 <= len(outcome.requests) <= 8
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("cli", "error", "kind"),
+    [
+        ("claude", Error(400, OWN_CAP, "invalid_request_error"), "credit"),
+        ("claude", Error(429, TIER_CAP, "rate_limit_error"), "credit"),
+        ("claude", Error(400, "This organization has been disabled.", "invalid_request_error"), "auth"),
+        ("claude", Error(413, "Request exceeds the maximum size", "request_too_large"), "context"),
+        ("codex", Error(429, "Capped", "project_spend_limit_exceeded"), "credit"),
+        ("codex", Error(429, "Used up", "usage_limit_reached", NO_CREDITS), "credit"),
+        ("codex", Error(429, "Not in this plan", "usage_not_included"), "credit"),
+        ("opencode", Error(400, OWN_CAP, "invalid_request_error"), "credit"),
+    ],
+)
+def test_a_failure_that_waiting_will_not_mend_is_named_whatever_its_status(cli, error, kind, tmp_path):
+    assert review(Agent(cli, tmp_path), error).reply.fault.kind == kind
+
+
+@pytest.mark.long
+def test_an_answer_that_the_vendor_declines_is_not_waited_out_like_an_outage(agent):
+    fault = review(agent, Decline()).reply.fault
+    assert fault.kind in ("crashed", "no_result"), fault
 
 
 def test_an_invalid_result_is_never_a_verdict(agent):

@@ -2,10 +2,17 @@ import json
 
 import pytest
 
+from briefs.drafting import DraftResult
+from briefs.issues.results import TriageResult
 from briefs.roadmaps.results import Design, Founding, Interview, Proposal
 from briefs.routines.audits import AuditResult
+from tests.support.model_server import strict_problems
+from trident.agents.alignment import Alignment
 from trident.agents.kinds.codex_config import strict_schema
+from trident.agents.parts import PlanOrSplit
 from trident.agents.schemas import MAX_RESULT_BYTES, BuildResult, Malformed, PlanResult, ReviewResult, parse_result
+from trident.github.reviews.job import PullResult
+from trident.onboarding.repair import RepairResult
 
 STEP = {"text": "Edit it", "fixes": ["F1"], "files": ["a.py"]}
 
@@ -87,24 +94,16 @@ def test_a_stored_result_loads_again_without_the_contract():
     assert ReviewResult.model_validate(review().model_dump()) == review()
 
 
-def parts(value):
-    if isinstance(value, dict):
-        yield value
-        value = list(value.values())
-    for item in value if isinstance(value, list) else []:
-        yield from parts(item)
-
-
 @pytest.mark.parametrize(
-    "schema", [PlanResult, BuildResult, ReviewResult, Proposal, Interview, Founding, Design, AuditResult]
+    "schema",
+    [
+        *(PlanResult, PlanOrSplit, BuildResult, ReviewResult, Alignment, PullResult, RepairResult),
+        *(DraftResult, TriageResult, Proposal, Interview, Founding, Design, AuditResult),
+    ],
 )
 def test_the_schema_for_codex_follows_the_strict_rules(schema):
-    everything = list(parts(strict_schema(schema.model_json_schema())))
-    objects = [part for part in everything if part.get("type") == "object"]
-    assert objects
-    for part in objects:
-        assert (part["required"], part["additionalProperties"]) == (list(part["properties"]), False)
-    assert not [part for part in everything if part.keys() & {"default", "allOf", "oneOf", "prefixItems"}]
+    assert list(strict_problems(schema.model_json_schema()))
+    assert list(strict_problems(strict_schema(schema.model_json_schema()))) == []
 
 
 def test_a_strict_schema_keeps_a_property_named_default_and_leaves_references_bare():

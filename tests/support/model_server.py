@@ -10,6 +10,7 @@ A script sees the whole conversation each time, so one server can serve many age
 """
 
 import json
+import re
 import threading
 import uuid
 from collections.abc import Callable
@@ -78,6 +79,11 @@ class Cut:
 
 
 @dataclass(frozen=True)
+class Decline:
+    """The vendor's safety filter ends the answer."""
+
+
+@dataclass(frozen=True)
 class Hold:
     """Blocks until `release()`, then takes the step. Make it outside the script, and wait for `reached`."""
 
@@ -89,7 +95,7 @@ class Hold:
         self.released.set()
 
 
-Step = Shell | Tool | Result | Say | Error | Cut | Hold
+Step = Shell | Tool | Result | Say | Error | Cut | Decline | Hold
 
 
 def in_turn(*steps: Step) -> Callable[[Conversation], Step]:
@@ -117,6 +123,14 @@ def _schema_in(prompt):
 
 class Protocol:
     closing_events = 1
+    # What the events of a plain answer say, and what they say instead when it is declined.
+    declining = ('"stop"', '"content_filter"')
+
+    def declined(self, body):
+        return json.loads(json.dumps(self.events(Say("I would"), body)).replace(*self.declining))
+
+    def problem(self, body):
+        """Why the real service would refuse this request, if it would."""
 
     def error(self, step):
         return {"type": "error", "error": {"type": step.type, "code": step.type, "message": step.message, **step.more}}
@@ -124,6 +138,7 @@ class Protocol:
 
 class Anthropic(Protocol):
     closing_events = 3
+    declining = ('"end_turn"', '"refusal"')
 
     def conversation(self, body):
         blocks = [block for message in body["messages"] for block in _blocks(message["content"])]
@@ -158,7 +173,47 @@ class Anthropic(Protocol):
         ]
 
 
+STRICT_KEYWORDS = {
+    *("$defs", "$ref", "type", "title", "description", "enum", "const", "anyOf", "pattern", "format"),
+    *("properties", "required", "additionalProperties", "items", "minItems", "maxItems", "minLength", "maxLength"),
+    *("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"),
+}
+
+
+def strict_problems(schema, at="#"):
+    """Where a schema breaks the rules of OpenAI's strict mode."""
+    properties, is_object = schema.get("properties", {}), schema.get("type") == "object"
+    rules = {
+        "the root must be an object": at == "#" and not is_object,
+        "a keyword is not permitted": schema.keys() - STRICT_KEYWORDS,
+        "a type is needed": not schema.keys() & {"type", "anyOf", "$ref"},
+        "a reference must stand alone": "$ref" in schema and len(schema) > 1,
+        "an array needs its items": schema.get("type") == "array" and "items" not in schema,
+        "an object must be closed": is_object and schema.get("additionalProperties") is not False,
+        "every property must be required": set(schema.get("required", ())) != set(properties),
+        "a pattern may not look around": re.search(r"\(\?<?[=!]", schema.get("pattern", "")),
+    }
+    yield from (f"{at}: {rule}" for rule, is_broken in rules.items() if is_broken)
+    items = [("items", schema["items"])] if "items" in schema else []
+    for name, part in [
+        *properties.items(),
+        *schema.get("$defs", {}).items(),
+        *enumerate(schema.get("anyOf", ())),
+        *items,
+    ]:
+        yield from strict_problems(part, f"{at}/{name}")
+
+
 class OpenAI(Protocol):
+    declining = (
+        '"response.completed", "response": {',
+        '"response.incomplete", "response": {"incomplete_details": {"reason": "content_filter"}, ',
+    )
+
+    def problem(self, body):
+        asked = body.get("text", {}).get("format", {})
+        return "; ".join(strict_problems(asked["schema"])) if asked.get("strict") else None
+
     def conversation(self, body):
         prompt = "\n".join(_text(item["content"]) for item in body["input"] if item.get("role") == "user")
         outputs = [_text(item["output"]) for item in body["input"] if item.get("type", "").endswith("_call_output")]
@@ -228,6 +283,8 @@ class Chat(Protocol):
 
 
 class Google(Protocol):
+    declining = ('"STOP"', '"SAFETY"')
+
     def conversation(self, body):
         parts = [part for each in body["contents"] if each["role"] == "user" for part in each["parts"]]
         answers = [part["functionResponse"]["response"] for part in parts if "functionResponse" in part]
@@ -279,7 +336,12 @@ class Handler(BaseHTTPRequestHandler):
         conversation = protocol and protocol.conversation(body)
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.requests.append(Request(self.path, headers, body, conversation))
-        step = self.server.next_step(conversation) if conversation else Error(404, "No such route", "not_found_error")
+        if not conversation:
+            step = Error(404, "No such route", "not_found_error")
+        elif problem := protocol.problem(body):
+            step = Error(400, problem, "invalid_request_error")
+        else:
+            step = self.server.next_step(conversation)
         match step:
             case Error():
                 self.answer(
@@ -287,6 +349,8 @@ class Handler(BaseHTTPRequestHandler):
                 )
             case Cut(partial):
                 self.stream(protocol.events(partial, body)[: -protocol.closing_events])
+            case Decline():
+                self.stream(protocol.declined(body))
             case _:
                 self.stream(protocol.events(step, body))
 

@@ -1,6 +1,7 @@
 """Reading what an agent's process wrote, which may be cut, mixed with other text, or of any shape."""
 
 import json
+import re
 import textwrap
 from collections.abc import Iterable
 from datetime import UTC, datetime
@@ -18,7 +19,7 @@ _PLAIN = json.JSONDecoder()
 ADVICE: dict[FaultKind, str] = {
     "passing": "The model's service failed or could not be reached.",
     "auth": "The model's service refused this agent's key or sign-in.",
-    "credit": "The account has no credit left. Add some, then retry.",
+    "credit": "The account has no credit left, or has reached its spending limit.",
     "limit": "The account has reached its usage limit.",
     "context": "The task outgrew the model's context. A smaller brief may fit.",
     "turns": "The agent used all its turns without finishing.",
@@ -26,6 +27,12 @@ ADVICE: dict[FaultKind, str] = {
     "no_result": "The agent finished without giving a result.",
     "crashed": "The agent failed.",
 }
+# The services say this with status 400 or 429, which otherwise mean a bad request and a short wait.
+NO_CREDIT = re.compile(
+    r"credit balance is too low|reached your (specified )?(workspace )?API usage limits|account's monthly spend limit"
+    r"|insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|spending cap|credits are depleted",
+    re.IGNORECASE,
+)
 
 
 def fault(kind: FaultKind, detail: str, reset: datetime | None = None) -> Fault:

@@ -12,7 +12,7 @@ REQUEST = (
     "## Your answer\n\nYou run unattended, so nobody can answer a message. When the work is done, give your result as "
     "your last message: one JSON object and nothing else. It must fit this JSON Schema:"
 )
-OPENING_FENCE = re.compile(r"^```(?:json)?[ \t]*\n", re.MULTILINE)
+OPENING = re.compile(r"^[ \t]*\{", re.MULTILINE)
 
 
 def asking_for_result(task: Task, profile: Profile) -> str:
@@ -22,10 +22,10 @@ def asking_for_result(task: Task, profile: Profile) -> str:
 
 
 def reply_in(last_message: str, usage: Usage) -> Reply:
-    """The message is the object, or ends with it in its only code block. One that is quoted in passing is no result."""
-    text = last_message.strip()
-    match OPENING_FENCE.split(text):
-        case [_, block] if block.endswith("\n```"):
-            text = block.removesuffix("```")
-    result = result_object(text)
+    """Models like to say something first. The result is the first object that begins a line, if it ends the message.
+
+    So one that is quoted in passing is no result, and of two, neither is.
+    """
+    opening = OPENING.search(last_message)
+    result = result_object(last_message[opening.start() :].rstrip().removesuffix("\n```")) if opening else None
     return Reply(None, fault("no_result", ""), usage) if result is None else Reply(result, None, usage)

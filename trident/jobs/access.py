@@ -46,7 +46,9 @@ def require_access(job: Job, agent: Agent, tries: Sequence[Attempt]) -> None:
 
 def out_of_credit(attempt: Attempt) -> Obstructed:
     title = f"{attempt.name} has no credit left"
-    stuck = Stuck("credit", f"{title}. Add some to its account, then retry.", attempt.detail)
+    stuck = Stuck(
+        "credit", f"{title}. Add some to its account or raise its spending limit, then retry.", attempt.detail
+    )
     return Obstructed(f"agent:{attempt.agent_id}:credit", title, stuck)
 
 

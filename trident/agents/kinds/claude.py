@@ -7,6 +7,7 @@ from pathlib import Path
 
 from trident.agents.kind import Kind, Release, Subscription
 from trident.agents.output import (
+    NO_CREDIT,
     Event,
     count,
     crash,
@@ -161,11 +162,15 @@ def _failure(stream: list[Event], ending: Event) -> Fault:
             return fault("budget", detail)
         case {"subtype": "error_max_structured_output_retries"}, _:
             return fault("no_result", detail)
-        case {"terminal_reason": "prompt_too_long" | "blocking_limit"}, _:
+        case {"terminal_reason": "prompt_too_long" | "blocking_limit"} | {"api_error_status": 413}, _:
             return fault("context", detail)
-        case _, [*_, {"error": "authentication_failed"}]:
+        case {"stop_reason": "refusal"}, _:
+            return fault("crashed", detail)
+        case _, [*_, {"error": "authentication_failed"} | {"api_error": "org_disabled_credential"}]:
             return fault("auth", detail)
         case _, [*_, {"error": "billing_error"}]:
+            return fault("credit", detail)
+        case {"api_error_status": int()}, _ if NO_CREDIT.search(detail):
             return fault("credit", detail)
         case _, [*_, {"subtype": "api_retry"}, {"error": "rate_limit"}]:
             return fault("passing", detail)

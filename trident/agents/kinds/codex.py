@@ -33,11 +33,15 @@ RENEWAL = Path(__file__).with_name("codex_renewal.py").read_text()
 STATUS = re.compile(r"(?:unexpected status|exceeded retry limit, last status:) (\d{3})")
 OPENINGS: dict[FaultKind, re.Pattern[str]] = {
     "auth": re.compile(r"Your (access token|authentication session) could not be refreshed|Codex is not signed in"),
-    "credit": re.compile(r"Quota exceeded"),
+    "credit": re.compile(
+        r"Quota exceeded|Your API \w+ has reached its spend limit|Your workspace is out of credits|"
+        r"You hit your spend cap|To use Codex with your ChatGPT plan"
+    ),
     "limit": re.compile(r"You.ve hit your usage limit"),
     "context": re.compile(r"Codex ran out of room"),
     "passing": re.compile(
-        r"stream disconnected|We.re currently experiencing high demand|Selected model is at capacity|"
+        r"stream disconnected(?!.*reason: content_filter)|We.re currently experiencing high demand|"
+        r"Selected model is at capacity|Policy-restricted capacity|"
         r"rate limit exceeded|Connection failed|Error while reading the server response|request timed out"
     ),
 }

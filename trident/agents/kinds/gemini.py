@@ -7,7 +7,18 @@ from itertools import groupby
 from pathlib import Path
 
 from trident.agents.kind import Kind, Release, launcher, package_of
-from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, tool_call
+from trident.agents.output import (
+    NO_CREDIT,
+    Event,
+    count,
+    crash,
+    events,
+    fault,
+    indented,
+    kind_of_status,
+    log,
+    tool_call,
+)
 from trident.agents.prose import asking_for_result, reply_in
 from trident.agents.protocol import (
     DUMMY_KEY,
@@ -58,7 +69,7 @@ STATUSES = {status % 256: status for status in (*range(400, 505), 529)}
 TOO_MANY_TURNS = 53
 WORDS: dict[FaultKind, re.Pattern[str]] = {
     "auth": re.compile(r"API key not valid|API key expired|API_KEY_INVALID"),
-    "credit": re.compile(r"spending cap|credits are depleted", re.IGNORECASE),
+    "credit": NO_CREDIT,
     "context": re.compile(r"input token count.{0,100}exceeds the maximum"),
     "limit": re.compile(r"exhausted your daily quota|limit: 0\b|retry (?:in|after) \d{3}[.\d]*s"),
     "passing": re.compile(r"fetch failed|terminated"),

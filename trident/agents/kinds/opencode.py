@@ -7,7 +7,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from trident.agents.kind import Kind, Release
-from trident.agents.output import Event, count, crash, events, fault, indented, kind_of_status, log, tool_call
+from trident.agents.output import (
+    NO_CREDIT,
+    Event,
+    count,
+    crash,
+    events,
+    fault,
+    indented,
+    kind_of_status,
+    log,
+    tool_call,
+)
 from trident.agents.prose import asking_for_result, reply_in
 from trident.agents.protocol import (
     DUMMY_KEY,
@@ -69,7 +80,6 @@ ERRORS: dict[str, FaultKind] = {
     "StreamCut": "passing",
     "TooManyTurns": "turns",
 }
-NO_CREDIT = re.compile(r"credit balance is too low|insufficient_quota|spending cap")
 FOLDER = ".config/opencode"
 FILES = {
     # With these two, opencode believes that its plugin library is installed, and does not ask npm for it.
