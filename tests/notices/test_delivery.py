@@ -9,6 +9,8 @@ import pytest
 from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, utils
 
+from reviewqueue.notices.courier import device
+from reviewqueue.notices.courier.parcel import Message, Parcel
 from tests.notices.services import Phone, arrives, inbox, new_admin
 from tests.pages.browsing import PASSWORD
 from tests.support.instance import AUTO, eventually
@@ -39,6 +41,21 @@ def claims_of(request, public_key):
     return json.loads(decoded(signed.partition(".")[2]))
 
 
+@pytest.mark.parametrize(
+    ("host", "is_named"),
+    [("box.example.net", True), ("box.local", False), ("localhost", False), ("10.0.0.7", False), ("[::1]", False)],
+)
+def test_a_push_names_its_sender_only_by_a_domain_that_apple_accepts(push, host, is_named):
+    keys = dict(Phone(push).subscription)
+    address = json.dumps({"endpoint": keys.pop("endpoint"), "keys": keys})
+    secret = base64.urlsafe_b64encode(bytes(range(32))).decode()
+    parcel = Parcel("device", address, Message("Hello", [], "/"), f"https://{host}:8443", secret, True, [])
+
+    assert device.send(parcel).result == "sent"
+    claims = json.loads(decoded(push.received[0].headers["Authorization"].split(".")[1]))
+    assert claims["sub"] == (f"https://{host}" if is_named else "mailto:trident@example.com")
+
+
 @pytest.mark.long
 def test_a_card_reaches_a_phone_and_a_channel_while_another_service_hangs(proxied, repo, push, chat):
     person, phone = Person(proxied), Phone(push)
@@ -56,7 +73,7 @@ def test_a_card_reaches_a_phone_and_a_channel_while_another_service_hangs(proxie
         assert (message["title"], message["path"], message["badge"]) == ("Plan to approve: Record the work", card, 1)
         assert b"Record" not in request.body
         claims = claims_of(request, re.search(r'data-key="(.+?)"', page)[1])
-        assert (claims["aud"], claims["sub"]) == (f"https://127.0.0.1:{push.port}", "https://trident.localhost")
+        assert (claims["aud"], claims["sub"]) == (f"https://127.0.0.1:{push.port}", "mailto:trident@example.com")
         assert json.loads(arrives(chat, 2).body)["message"] == f"In {run.project}\n{proxied.public}{card}"
 
         person.get(card).raise_for_status()

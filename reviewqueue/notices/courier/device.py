@@ -1,6 +1,7 @@
 """Web Push."""
 
 import json
+import re
 from dataclasses import asdict
 from urllib.parse import urlsplit
 
@@ -10,17 +11,19 @@ from pywebpush import WebPushException, webpush  # type: ignore[import-untyped]
 from reviewqueue.notices.courier.parcel import Outcome, Parcel
 
 KEEP_SECONDS = 24 * 3600
+# Apple refuses every push whose sender is not named by a domain that could be public.
+PUBLIC_NAME = re.compile(r"([\w-]+\.)+(?!(localhost|local|internal|lan|home|arpa|test|invalid|example)$)[a-z][\w-]+")
+NAMELESS = "mailto:trident@example.com"
 
 
 def send(parcel: Parcel) -> Outcome:
-    key = Vapid.from_raw(parcel.push_key.encode())
-    key.conf["no-strict"] = True  # Or it refuses a host whose name has no dot.
+    host = urlsplit(parcel.origin).hostname or ""
     try:
         webpush(
             json.loads(parcel.address),
             json.dumps(asdict(parcel.message), ensure_ascii=False),
-            vapid_private_key=key,
-            vapid_claims={"sub": f"https://{urlsplit(parcel.origin).hostname}"},
+            vapid_private_key=Vapid.from_raw(parcel.push_key.encode()),
+            vapid_claims={"sub": f"https://{host}" if PUBLIC_NAME.fullmatch(host) else NAMELESS},
             headers={"Urgency": "low" if parcel.message.silent else "high"},
             ttl=KEEP_SECONDS,
             timeout=10,
