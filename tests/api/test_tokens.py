@@ -57,3 +57,27 @@ def test_an_admins_token_for_submitting_starts_a_run_and_reaches_no_gate(world):
     agent(f"POST /runs/{world.run.pk}/take_over", 403)
     agent("POST /tokens", 403, name="more", scope="decide")
     assert agent(f"GET /decisions/{world.card.pk}")["state"] == "open"
+
+
+def test_what_a_token_made_ends_with_it(world, client):
+    leaked, other = Caller.of(world.admin), Caller.of(world.admin)
+    child = Caller(leaked("POST /tokens", 201, name="child", scope="all")["token"])
+    grandchild = Caller(child("POST /tokens", 201, name="grandchild", scope="read")["token"])
+    links = [
+        leaked("POST /invitations", 201, note="A friend", admin=True)["url"],
+        child(f"POST /people/{world.maintainer.username}/reset-link", 201)["url"],
+        grandchild(f"GET /runs/{world.built.pk}/checkout")["command"].split()[2] + "/info/refs?service=git-upload-pack",
+    ]
+    assert [client.get(link).status_code for link in links] == [200, 200, 200]
+
+    other(f"DELETE /tokens/{leaked('GET /token')['id']}")
+    child("GET /token", 401), grandchild("GET /token", 401), other("GET /token")
+    assert [client.get(link).status_code for link in links] == [410, 410, 403]
+    assert Entry.objects.filter(action="token.revoked").count() == 3
+
+
+def test_an_invitation_does_not_outlast_the_token_that_made_it(admin, client, time_machine):
+    day = Caller.of(admin, expires=timezone.now() + timedelta(days=1))
+    link = day("POST /invitations", 201, note="A friend", days=30)["url"]
+    time_machine.move_to(timezone.now() + timedelta(days=2))
+    assert client.get(link).status_code == 410

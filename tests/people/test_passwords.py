@@ -9,7 +9,7 @@ from django.utils import timezone
 from reviewqueue.notices import codes
 from tests.pages.browsing import PASSWORD
 from tests.pages.conftest import signed_in
-from tests.people.steps import NEW_PASSWORD, add_app, by_password, code_of, is_signed_in, link_in, shown
+from tests.people.steps import NEW_PASSWORD, add_app, api_of, by_password, code_of, is_signed_in, link_in, shown
 from trident.accounts.actions import OPERATOR, invite_first_admin
 from trident.audit.models import Entry
 
@@ -96,6 +96,21 @@ def test_changing_a_password_signs_out_the_other_browsers(writer):
     assert "Saved" in writer.post("/settings/sign-in/password", change, follow=True).text
     assert (is_signed_in(writer), is_signed_in(other), is_signed_in(by_password("writer", new))) == (True, False, True)
     assert Entry.objects.filter(action="password.changed").count() == 1
+
+
+def test_replacing_a_password_revokes_the_accounts_tokens_but_a_first_password_does_not(admin, writer):
+    def reset(name):
+        Client().post(link_in(admin.post(f"/settings/people/{name}", {"do": "reset"})), NEW_PASSWORD)
+
+    def works(api):
+        return api.send("get", "/token").status_code == 200
+
+    token, script, new = api_of("writer"), api_of("script"), NEW_PASSWORD["password"]
+    writer.post("/settings/sign-in/password", {"oldpassword": PASSWORD, "password1": new, "password2": new})
+    assert not works(token)
+    token = api_of("writer")
+    reset("writer"), reset("script")
+    assert (works(token), works(script)) == (False, True)
 
 
 def test_signing_in_leads_only_to_this_instance(writer):

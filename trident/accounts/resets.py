@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import ResetLink, User, digest
+from trident.accounts.models.tokens import has_not_outlived_its_token
 from trident.accounts.signals import credentials_replaced
 from trident.accounts.ways import drop_second_factors
 from trident.audit.log import record
@@ -25,22 +26,25 @@ def give_reset_link(actor: User, person: User, *, drop_factors: bool = False) ->
         raise ValidationError(f"{person.username} has been removed. Restore the account first.")
     secret, expires = secrets.token_urlsafe(32), timezone.now() + timedelta(hours=HOURS)
     link = {"digest": digest(secret), "drops_factors": drop_factors, "given_by": actor.username, "expires": expires}
-    ResetLink.objects.update_or_create(user=person, defaults=link)
+    ResetLink.objects.update_or_create(user=person, defaults=link | {"made_with_id": actor.token_id})
     record(actor, "reset_link.given", person.username, drops_second_factors=drop_factors)
     return secret
 
 
 def reset_link(secret: str) -> ResetLink | None:
-    return ResetLink.objects.filter(digest=digest(secret), expires__gt=timezone.now(), user__is_active=True).first()
+    valid = ResetLink.objects.filter(has_not_outlived_its_token(), expires__gt=timezone.now(), user__is_active=True)
+    return valid.filter(digest=digest(secret)).first()
 
 
 def reset_password(secret: str, password: str) -> User:
-    """The new password ends every session of the account."""
+    """The new password ends every session of the account, and the tokens that any session could have made."""
     hashed = make_password(password)  # Slow on purpose, so not inside the transaction.
     with transaction.atomic():
         if not (link := reset_link(secret)):
             raise ValidationError("This link has been used or replaced.")
         user = link.user
+        if user.can_sign_in:
+            user.tokens.revoke(user)
         user.password = hashed
         user.save(update_fields=["password"])
         if link.drops_factors:

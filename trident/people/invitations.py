@@ -43,7 +43,8 @@ def invite(
     invitation = Invitation(
         digest=digest(secret), note=note, admin=admin, given_by=actor.username, expires=now + timedelta(days=days)
     )
-    invitation.full_clean()
+    invitation.made_with_id = actor.token_id
+    invitation.full_clean(exclude=["made_with"])
     invitation.save()
     Grant.objects.bulk_create(Grant(invitation=invitation, project=projects[name], role=roles[name]) for name in roles)
     record(actor, "invitation.created", note, admin=admin, roles=invitation.roles, days=days)

@@ -3,12 +3,13 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
+from trident.accounts.models.tokens import has_not_outlived_its_token
 from trident.projects.models import Project, Role
 
 
 class InvitationQuerySet(models.QuerySet["Invitation"]):
     def open(self) -> Self:
-        return self.filter(expires__gt=timezone.now())
+        return self.filter(has_not_outlived_its_token(), expires__gt=timezone.now())
 
 
 class Invitation(models.Model):
@@ -19,6 +20,7 @@ class Invitation(models.Model):
     note = models.CharField(max_length=150)
     admin = models.BooleanField(default=False)
     given_by = models.CharField(max_length=150)
+    made_with = models.ForeignKey("accounts.Token", models.CASCADE, null=True, related_name="+")
     expires = models.DateTimeField()
 
     objects = InvitationQuerySet.as_manager()

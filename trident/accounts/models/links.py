@@ -18,4 +18,5 @@ class ResetLink(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     drops_factors = models.BooleanField(default=False)
     given_by = models.CharField(max_length=150)
+    made_with = models.ForeignKey("accounts.Token", models.CASCADE, null=True, related_name="+")
     expires = models.DateTimeField()

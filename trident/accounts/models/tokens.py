@@ -1,9 +1,8 @@
 import secrets
 from datetime import datetime
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
-from django.contrib.auth.base_user import AbstractBaseUser
 from django.core.exceptions import PermissionDenied
 from django.db import models
 from django.db.models import Q
@@ -11,6 +10,9 @@ from django.utils import timezone
 
 from trident.accounts.models.digests import digest
 from trident.audit.log import record
+
+if TYPE_CHECKING:
+    from trident.accounts.models.user import User
 
 MAX_NAME = 80
 
@@ -34,18 +36,28 @@ class TokenQuerySet(models.QuerySet["Token"]):
 
     def issue(
         self,
-        actor: AbstractBaseUser,
-        user: AbstractBaseUser,
+        actor: "User",
+        user: "User",
         name: str = "trident token",
         scope: Scope = Scope.ALL,
         expires: datetime | None = None,
     ) -> tuple["Token", str]:
         """The token and its secret, which is kept nowhere. The caller has checked permission, in a transaction."""
         secret = f"trident_{secrets.token_urlsafe(32)}"
-        token = self.create(user_id=user.pk, name=name, scope=scope, expires=expires, digest=digest(secret))
+        facts = {"name": name, "scope": scope, "expires": expires, "digest": digest(secret)}
+        token = self.create(user_id=user.pk, made_with_id=actor.token_id, **facts)
         until = expires and expires.isoformat()
         record(actor, "token.created", name, account=user.get_username(), scope=scope.label, expires=until)
         return token, secret
+
+    def revoke(self, actor: "User") -> None:
+        """With the tokens that they made, and so on down. The caller has checked permission, in a transaction."""
+        tokens = list(self.filter(revoked=None).select_related("user"))
+        while tokens:
+            Token.objects.filter(pk__in=[each.pk for each in tokens]).update(revoked=timezone.now())
+            for each in tokens:
+                record(actor, "token.revoked", each.name, account=each.user.username)
+            tokens = list(Token.objects.filter(made_with__in=tokens, revoked=None).select_related("user"))
 
 
 class Token(models.Model):
@@ -58,6 +70,7 @@ class Token(models.Model):
     revoked = models.DateTimeField(null=True)
     # Right to within an hour, so that a request seldom has to write.
     used = models.DateTimeField(null=True)
+    made_with = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")
 
     objects = TokenQuerySet.as_manager()
 
@@ -66,3 +79,8 @@ class Token(models.Model):
         if self.revoked:
             return "revoked"
         return "expired" if self.expires and self.expires <= timezone.now() else "valid"
+
+
+def has_not_outlived_its_token() -> Q:
+    """For a link that lets someone in, which may have been `made_with` a token."""
+    return Q(made_with=None) | Q(made_with__in=Token.objects.valid())

@@ -35,8 +35,13 @@ class User(AbstractUser):
 
     objects: ClassVar[People] = People()
 
-    # Not stored: the ceiling of the token by which this actor came.
+    # Not stored: the token by which this actor came, and its ceiling.
+    token_id: int | None = None
     scope = Scope.ALL
+
+    @property
+    def can_sign_in(self) -> bool:
+        return User.objects.get_queryset().able_to_sign_in().filter(pk=self.pk).exists()
 
     @property
     def maintains_everything(self) -> bool:

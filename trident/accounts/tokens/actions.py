@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from trident.accounts.models import User, digest
 from trident.accounts.models.tokens import MAX_NAME, Scope, Token
-from trident.audit.log import record
 
 MAX_TOKENS, MAX_DAYS = 100, 3650
 USE_IS_NOTED_EVERY = timedelta(hours=1)
@@ -18,7 +17,7 @@ def recognise(secret: str) -> Token | None:
     """A valid token, whose `user` is held to its scope."""
     token = Token.objects.valid().select_related("user").filter(digest=digest(secret)).first()
     if token:
-        token.user.scope, now = Scope(token.scope), timezone.now()
+        token.user.token_id, token.user.scope, now = token.pk, Scope(token.scope), timezone.now()
         if not token.used or now - token.used > USE_IS_NOTED_EVERY:
             Token.objects.filter(pk=token.pk).update(used=now)
     return token
@@ -56,9 +55,5 @@ def create_token(
 @transaction.atomic
 def revoke(actor: User, pk: int) -> Token:
     actor.scope.require(Scope.ALL)
-    token = token_for(actor, pk)
-    if not token.revoked:
-        token.revoked = timezone.now()
-        token.save(update_fields=["revoked"])
-        record(actor, "token.revoked", token.name, account=token.user.username)
-    return token
+    Token.objects.filter(pk=token_for(actor, pk).pk).revoke(actor)
+    return token_for(actor, pk)

@@ -64,7 +64,7 @@ def create_token(request: HttpRequest, body: TokenBody) -> Status[NewToken]:
 
 @router.delete("/tokens/{int:pk}", auth=Bearer(actions.token_for, Scope.ALL), response=TokenFacts)
 def revoke_token(request: HttpRequest, pk: int) -> TokenFacts:
-    """Revoke a token, at once and for good."""
+    """Revoke a token, at once and for good, with the tokens, links and checkout commands that it made."""
     return _token(actions.revoke(granted(request)[0], pk))
 
 

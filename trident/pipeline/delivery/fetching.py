@@ -26,7 +26,8 @@ def checkout_command(request: HttpRequest, run: Run, user: User | None = None) -
         return ""
     person = user or request.user
     assert isinstance(person, User)
-    key = SIGNER.sign(f"{run.pk}-{person.pk}-{int(time.time() // HOUR) + 2}-{_credentials_of(person)}")
+    expires = int(time.time() // HOUR) + 2
+    key = SIGNER.sign(f"{run.pk}-{person.pk}-{expires}-{_credentials_of(person)}-{person.token_id or 0}")
     url = request.build_absolute_uri(reverse("fetch", args=[key, "info/refs"])).removesuffix("/info/refs")
     branch = shlex.quote(run.branch)
     switch = f"(git switch {branch} 2>/dev/null || git switch -c {branch} FETCH_HEAD)"
@@ -38,12 +39,13 @@ def checkout_command(request: HttpRequest, run: Run, user: User | None = None) -
 def fetch(request: HttpRequest, key: str, service: str) -> HttpResponse:
     """git's smart HTTP protocol, read-only, and showing only the run's branch."""
     try:
-        run_id, user_id, expires, credentials = map(int, SIGNER.unsign(key).split("-"))
+        run_id, user_id, expires, credentials, token_id = map(int, SIGNER.unsign(key).split("-"))
         person = User.objects.get(pk=user_id, is_active=True)
         run = run_for(person, run_id)
     except (signing.BadSignature, ValueError, User.DoesNotExist, Http404):
         return _refusal("This address is not valid.")
-    if time.time() > expires * HOUR or credentials != _credentials_of(person):
+    has_lost_its_token = token_id and not person.tokens.valid().filter(pk=token_id).exists()
+    if time.time() > expires * HOUR or credentials != _credentials_of(person) or has_lost_its_token:
         return _refusal("This address has expired. Copy the command from Trident again.")
 
     mirror, namespace = run.project.mirror, f"run-{run.pk}"
