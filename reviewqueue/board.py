@@ -15,7 +15,7 @@ from django.utils import timezone
 from reviewqueue.together.assigning import assignee_name
 from trident.database.statements import prepared
 from trident.jobs.models import Decision, Event, Job
-from trident.jobs.pausing import paused_by
+from trident.jobs.pausing import is_just_restored, paused_by
 from trident.projects.models import Project
 
 TODAY = timedelta(days=1)
@@ -124,3 +124,7 @@ class Board:
     @cached_property
     def paused_by(self) -> str:
         return paused_by()
+
+    @cached_property
+    def just_restored(self) -> bool:
+        return bool(self.paused_by) and is_just_restored()

@@ -86,5 +86,11 @@ def _frame(queue_of: Callable[[Viewer, Filters], Queue], viewer: Viewer) -> Frag
     queue = queue_of(viewer, Filters())
     return {
         "count": fragment("layouts", "count", count=len(queue.decisions["mine"])),
-        "paused": fragment("layouts", "paused", paused_by=queue.board.paused_by, is_admin=viewer.is_admin),
+        "paused": fragment(
+            "layouts",
+            "paused",
+            paused_by=queue.board.paused_by,
+            restored=queue.board.just_restored,
+            is_admin=viewer.is_admin,
+        ),
     }

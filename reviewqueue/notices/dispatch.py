@@ -18,6 +18,7 @@ from reviewqueue.notices.models import Destination, Notice, Preferences
 from reviewqueue.notices.sending import DEADLINE_SECONDS, record, send
 from trident.hosts.fence import sole_service
 from trident.jobs.models import Decision
+from trident.jobs.pausing import is_just_restored
 
 TICK_SECONDS = 1
 # Starts are limited, and not the number under way, so a service that hangs takes no one's turn.
@@ -62,6 +63,8 @@ class Dispatcher:
         oldest = dict(pending.values_list("destination").annotate(Min("since")))
         # Quiet hours end on the minute, and a person may change them at any time.
         self._next_look = now.replace(second=0, microsecond=0) + timedelta(minutes=1)
+        if oldest and is_just_restored():
+            return
         idle = Destination.objects.filter(pk__in=oldest.keys() - self.under_way.keys()).select_related("owner")
         for destination in idle.order_by("failures", F("not_before").asc(nulls_first=True)):
             due = max(oldest[destination.pk] + GATHER, destination.not_before or now)

@@ -8,10 +8,12 @@ from django.utils import timezone
 from django_q.models import OrmQ
 
 from tests.github.local import SECRET
+from trident.accounts.actions import OPERATOR
 from trident.github.models import Repository, Reread
 from trident.github.posts import signed
 from trident.github.sync import read_due, reread
 from trident.github.webhooks import hook_url, is_signed
+from trident.jobs.pausing import pause_after_restore, unpause
 
 reads, during_a_read = [], []
 
@@ -133,3 +135,13 @@ def test_a_permission_that_is_taken_away_and_granted_again_is_noticed(deliver, d
         deliver("installation", {})
         drain()
         assert [each.name for each in Repository.objects.get().missing] == missing
+
+
+def test_a_restored_instance_acts_on_no_news_until_its_pause_ends(drain, by_app):
+    pause_after_restore(OPERATOR, "")
+    reads.clear()
+    reread(by_app.repository, "issue", 7)
+    read_due(by_app.repository.pk)
+    assert reads == []
+    unpause(OPERATOR)
+    assert drain() == ["7"]

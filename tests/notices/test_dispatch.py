@@ -13,9 +13,11 @@ from reviewqueue.notices import dispatch
 from reviewqueue.notices.courier.parcel import Outcome
 from reviewqueue.notices.models import Destination, Failure, Notice, Preferences
 from tests.pages.records import ask
+from trident.accounts.actions import OPERATOR
 from trident.accounts.models import User
 from trident.jobs.actions import decide, stop, undo
 from trident.jobs.models import Job
+from trident.jobs.pausing import pause_after_restore, unpause
 from trident.jobs.state import announce
 from trident.projects.models import Member
 
@@ -293,3 +295,11 @@ def test_an_idle_tick_makes_one_query_even_while_notices_are_held(post, admin, p
     assert post.soon()
     with django_assert_num_queries(1):
         post.dispatcher.tick(post.now)
+
+
+def test_a_restored_instance_tells_no_one_until_its_pause_ends(post, admin, card):
+    device(admin), card()
+    pause_after_restore(OPERATOR, "admin")
+    assert post.soon() == {}
+    unpause(OPERATOR)
+    assert list(post.after(minutes=1)) == ["admin"]

@@ -21,7 +21,7 @@ def lose(instance):
 
 
 @contextmanager
-def restored(archive, folder, token, *options, **settings):
+def restored(archive, folder, *options, token=None, **settings):
     """The running instance, whose `said` is what the restore printed."""
     instance = Instance(folder, **settings)
     done = instance.command("restore", archive, *options)
@@ -29,8 +29,8 @@ def restored(archive, folder, token, *options, **settings):
     instance.said = done.stdout
     for mirror in instance.home.glob("mirrors/*"):
         subprocess.run(["git", "--git-dir", mirror, "fsck", "--no-dangling"], check=True)
-    # The backup's own token, and no new one.
-    instance.client = lambda *_, **__: Instance.client(instance, "admin", token=token)
+    if token:  # The backup's own, and no new one.
+        instance.client = lambda *_, **__: Instance.client(instance, "admin", token=token)
     with instance:
         yield instance
 

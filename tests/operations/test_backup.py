@@ -33,7 +33,9 @@ def test_unmerged_work_comes_back_and_what_merged_meanwhile_is_not_merged_again(
     lose(old)
     assert stat.S_IMODE(archive.stat().st_mode) == 0o600
 
-    with restored(archive, tmp_path / "new", token, f"--move={old.signals}={tmp_path / 'new/signals'}") as new:
+    with restored(
+        archive, tmp_path / "new", "--unchanged", f"--move={old.signals}={tmp_path / 'new/signals'}", token=token
+    ) as new:
         overtaken, waiting, stashed = (Run(new, run.id) for run in (overtaken, waiting, stashed))
         assert f"Run {overtaken.id} was merged after the backup" in new.said
         assert overtaken.merges() == commit
@@ -72,7 +74,9 @@ def test_a_backup_taken_under_load_restores_and_every_run_merges_once(tmp_path, 
     lose(old)
 
     old.signal("moved")
-    with restored(archive, tmp_path / "new", token, on_postgresql=on_postgresql) as new:
+    with restored(archive, tmp_path / "new", on_postgresql=on_postgresql) as new:
+        assert new.client("admin", token=token).get("/runs").status_code == 401
+        assert new.api.put("/pause", json={"paused": False}).json() == {"paused_by": None}
         known = [Run(new, number) for (number,) in new.rows("SELECT job_ptr_id FROM pipeline_run")]
         assert len(known) > 5
         for run in known:
@@ -88,7 +92,7 @@ def test_runs_take_no_step_until_the_repository_is_back_and_then_find_their_own_
         project = old.project(repo, OWN_FILE)
         merged, namesake = old.submit(project), old.submit(project)
         merged.asks("plan"), namesake.asks("plan")
-        archive, token = back_up(old), token_of(old)
+        archive = back_up(old)
         merged.decide("plan"), merged.decide("merge")
         commit = merged.merges()
     lose(old)
@@ -96,7 +100,7 @@ def test_runs_take_no_step_until_the_repository_is_back_and_then_find_their_own_
     moved = tmp_path / "elsewhere"
     repo.path.rename(tmp_path / "on the way")
 
-    with restored(archive, tmp_path / "new", token, f"--move={repo.path}={moved}", "--paused") as new:
+    with restored(archive, tmp_path / "new", f"--move={repo.path}={moved}") as new:
         assert f"The runs of {project} will wait" in new.said
         (tmp_path / "on the way").rename(moved)
         merged, namesake = Run(new, merged.id), Run(new, namesake.id)

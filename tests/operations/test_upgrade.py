@@ -97,5 +97,5 @@ def test_an_upgrade_backs_up_migrates_and_keeps_agents_and_the_old_code_then_ref
     assert "made by a newer Trident" in empty.command("restore", later).stderr
     assert not list(empty.home.iterdir())
 
-    with restored(backup, tmp_path / "back", token, on_postgresql=False) as back:
+    with restored(backup, tmp_path / "back", "--unchanged", token=token, on_postgresql=False) as back:
         assert Run(back, run.id).merges() == commit == repo.tip()

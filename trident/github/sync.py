@@ -22,6 +22,7 @@ from trident.github.client import Client
 from trident.github.errors import Unavailable
 from trident.github.models import Repository, Reread
 from trident.hosts.fence import alone
+from trident.jobs.pausing import is_just_restored
 from trident.jobs.state import has_backlog
 from trident.locks import is_locked
 from trident.remotes.remote import Busy, RemoteError
@@ -45,7 +46,7 @@ def reread(repository: Repository, kind: str, key: object = "") -> None:
 
 def sweep() -> None:
     """Called every second. Starts the polls and retries whose time has come, and what a crash left."""
-    if not Repository.objects.exists():
+    if not Repository.objects.exists() or is_just_restored():
         return
     for name in settings.TRIDENT_GITHUB_TICKS:
         import_string(name)()
@@ -58,6 +59,8 @@ def sweep() -> None:
 
 def read_due(repository_id: int) -> None:
     """A background task."""
+    if is_just_restored():
+        return
     due = _due().filter(repository=repository_id)
     with suppress(BlockingIOError):
         with alone(_lock(repository_id), wait=False):

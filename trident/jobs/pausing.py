@@ -14,6 +14,22 @@ def paused_by() -> str:
     return Pause.objects.values_list("by", flat=True).first() or ""
 
 
+def is_just_restored() -> bool:
+    """It may be a rehearsal, or know of people who have since left, so it tells no one anything yet."""
+    return Pause.objects.filter(after_restore=True).exists()
+
+
+def keeps_out(person: User) -> bool:
+    restore = Pause.objects.filter(after_restore=True).first()
+    return restore is not None and not (person.is_admin and restore.open_to in ("", person.username))
+
+
+@transaction.atomic
+def pause_after_restore(actor: User, open_to: str) -> None:
+    pause(actor)
+    Pause.objects.update(after_restore=True, open_to=open_to)
+
+
 @transaction.atomic
 def pause(actor: User) -> None:
     require_admin(actor)

@@ -23,7 +23,11 @@ Moves = Annotated[
     list[str] | None,
     typer.Option("--move", metavar="OLD=NEW", help="A local repository or an agent's files have another path here."),
 ]
-Paused = Annotated[bool, typer.Option("--paused", help="Let no job take a step until an admin ends the pause.")]
+Admin = Annotated[str, typer.Option(metavar="NAME", help="Which of several admins signs in first, and ends the pause.")]
+Unchanged = Annotated[
+    bool,
+    typer.Option("--unchanged", help="Nothing has happened since the backup, so keep its tokens and do not pause."),
+]
 
 
 def backup(to: Target = Path()) -> None:
@@ -47,7 +51,7 @@ def backup(to: Target = Path()) -> None:
     print(path)
 
 
-def restore(archive: Archive, move: Moves = None, paused: Paused = False) -> None:
+def restore(archive: Archive, move: Moves = None, admin: Admin = "", unchanged: Unchanged = False) -> None:
     """Bring a backup back into the empty folder TRIDENT_HOME, and the empty database in DATABASE_URL if that is set."""
     moves = dict(map(_move, move or []))
     _tidy_up_when_ended()
@@ -60,7 +64,7 @@ def restore(archive: Archive, move: Moves = None, paused: Paused = False) -> Non
 
             if postgresql:
                 require_empty(postgresql)
-            remarks = list(settle_in(manifest, moves, paused=paused))
+            remarks = list(settle_in(manifest, moves, admin=admin, unchanged=unchanged))
             if postgresql:
                 hand_to(postgresql)
     except (BackupError, OSError, DatabaseError, ImproperlyConfigured) as error:

@@ -12,10 +12,10 @@ from trident.accounts.actions import OPERATOR
 from trident.audit.log import record
 from trident.hosts.joining import inherit
 from trident.jobs.models import Job
-from trident.jobs.pausing import pause
 from trident.jobs.waiting import Stuck
 from trident.operations.archive import BackupError, Manifest
 from trident.operations.copying import beside, copy_database
+from trident.operations.doors import close_doors
 from trident.operations.upgrade import Schema, migrate
 from trident.pipeline.delivery import restored
 from trident.pipeline.delivery.branches import look
@@ -33,7 +33,7 @@ def require_empty(postgresql: dict[str, Any]) -> None:
             raise BackupError("The database in DATABASE_URL is not empty. Make a new one.")
 
 
-def settle_in(manifest: Manifest, moves: Moves, *, paused: bool) -> Iterator[str]:
+def settle_in(manifest: Manifest, moves: Moves, *, admin: str, unchanged: bool) -> Iterator[str]:
     """Works on the backup's own SQLite file. Yields what the operator should know."""
     if Schema().unknown:
         raise BackupError("This backup was made by a newer Trident. Restore it with that version or a later one.")
@@ -44,11 +44,11 @@ def settle_in(manifest: Manifest, moves: Moves, *, paused: bool) -> Iterator[str
         for run in Run.objects.exclude(state=Job.State.FINISHED).select_related("project"):
             restored.mark(run, manifest.address)
         record(OPERATOR, "backup.restored", f"The backup of {manifest.taken:%Y-%m-%d %H:%M} UTC")
-        if paused:
-            pause(OPERATOR)
+        told = [] if unchanged else close_doors(admin)
     for project in Project.objects.all():
         yield from _catch_up(project)
     yield from _missing_agents()
+    yield from told
 
 
 def hand_to(postgresql: dict[str, Any]) -> None:

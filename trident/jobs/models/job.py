@@ -41,6 +41,8 @@ class Job(models.Model):
     state = models.CharField(max_length=20, choices=State, default=State.ACTIVE)
     # Its text came from someone who cannot write to the project.
     outsider = models.BooleanField(default=False)
+    # Its work holds commits that a person pushed.
+    has_pushed_work = models.BooleanField(default=False)
     # It runs commands that an agent wrote and no person has read, so they get no secret and no private host.
     improvises = models.BooleanField(default=False)
     # Its batch's budget, and the run that it was split from, whose budget it shares.
@@ -176,3 +178,6 @@ class Pause(models.Model):
     """While this one row exists, no job takes a step."""
 
     by = models.CharField(max_length=150)
+    # After a restore, nothing is sent out either, and only an admin signs in: the one named, if one is.
+    after_restore = models.BooleanField(default=False)
+    open_to = models.CharField(max_length=150, blank=True)

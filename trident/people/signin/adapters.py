@@ -13,13 +13,14 @@ from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from trident.accounts.models import ResetLink, User
 from trident.accounts.signals import credentials_replaced
 from trident.audit.log import record
+from trident.jobs.pausing import keeps_out
 from trident.projects.keys import seal, unseal
 
 # allauth's messages that Trident's banner shows, by the name of their template.
@@ -47,6 +48,13 @@ class Accounts(DefaultAccountAdapter):
         request = context.request
         return url_has_allowed_host_and_scheme(url, request.get_host(), request.is_secure())
 
+    def pre_login(self, request: HttpRequest, user: Any, **more: Any) -> HttpResponse | None:
+        """Every way of signing in passes here."""
+        if keeps_out(user):
+            return render(request, "accounts/restored.html", status=403)
+        refusal: HttpResponse | None = super().pre_login(request, user, **more)
+        return refusal
+
     def login(self, request: HttpRequest, user: Any) -> None:
         """The session is saved here, in one transaction with its entry in the audit log."""
         with transaction.atomic():
@@ -62,11 +70,14 @@ class Accounts(DefaultAccountAdapter):
 
     def set_password(self, user: Any, password: str) -> None:
         """Saving the whole row would undo a removal that came while the password was being hashed."""
+        had_one = user.has_usable_password()
         user.set_password(password)
         with transaction.atomic():
             if not User.objects.filter(pk=user.pk, is_active=True).update(password=user.password):
                 raise PermissionDenied("This account has been removed.")
             ResetLink.objects.filter(user=user).delete()
+            if had_one:
+                user.tokens.revoke(user)
             record(user, "password.changed", user.username)
             credentials_replaced.send(User, user=user)
 

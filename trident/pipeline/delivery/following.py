@@ -8,6 +8,7 @@ from django_q.tasks import async_task
 from trident.hosts.fence import alone
 from trident.jobs.auditing import record_on
 from trident.jobs.models import Decision, Hold, Job
+from trident.jobs.pausing import is_just_restored
 from trident.jobs.state import Stale, change
 from trident.jobs.waiting import NotYet, ask, withdraw
 from trident.pipeline.delivery import remarks
@@ -50,6 +51,8 @@ def look_up(run: Run) -> Result | None:
 
 def follow(run_id: int) -> None:
     """A background task, for whenever either side may have changed."""
+    if is_just_restored():  # The first poll after that comes back here.
+        return
     with alone(f"job-{run_id}"):
         while True:
             with suppress(Stale):
