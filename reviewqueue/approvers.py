@@ -7,7 +7,11 @@ from trident.jobs.models import Decision
 
 def approvers_of(actor: User, decision: Decision) -> dict[str, object]:
     needs = still_needed(decision)
-    if decision.state not in Decision.PENDING or decision.project is None or not (needs.authors or needs.rules):
+    if (
+        decision.state not in Decision.PENDING
+        or decision.project is None
+        or not (needs.authors or needs.rules or needs.two_people)
+    ):
         return {}
     return {
         "needs": needs,

@@ -6,7 +6,9 @@ from briefs.block import contract_from
 from briefs.models import Revision
 from tests.pages.records import ask, at, planned
 from tests.people.steps import api_of
-from tests.support.instance import AUTO, BRIEF
+from tests.runs.test_taking_part import push_to
+from tests.support.instance import AUTO, BRIEF, eventually
+from tests.train.changes import forge, own_files, submit
 from trident.jobs.actions import decide, stop
 from trident.pipeline.models import Batch, Run
 from trident.projects.actions import change_project, set_role
@@ -77,6 +79,22 @@ def test_whoever_rewrote_anothers_draft_is_an_author_but_not_by_an_edit_that_was
     set_text(admin.user, draft, f"{BRIEF} ", "Rewritten", Revision.Kind.EDIT)
     assert needs(card) == ["someone other than author and maintainer"]
     assert [approve(name, card).status_code for name in ("maintainer", "admin")] == [403, 200]
+
+
+@pytest.mark.parametrize("order", [("maintainer", "author"), ("author", "maintainer"), ("maintainer", "admin")])
+def test_pushed_commits_take_two_people_so_that_one_did_not_write_them(admin, project, people, order):
+    set_role(admin.user, project, "author", Role.MAINTAINER)
+    change_project(admin.user, project, settings={"independent_approval": True})
+    draft = create_brief(people.author.user, project, BRIEF)
+    run = submit_brief(people.author.user, draft, contract_from(BRIEF))
+    Run.objects.filter(pk=run.pk).update(has_pushed_work=True)
+    card = ask(Run.objects.get(pk=run.pk), "merge", head="0" * 40, flags=[], paths=["work.txt"])
+
+    approve(order[0], card), approve(order[0], card)
+    assert (state_of(card), card.approved_by) == ("open", [order[0]])
+    assert "Needs two people" in admin.get(at(card)).text
+    approve(order[1], card)
+    assert state_of(card) == "settled"
 
 
 def test_the_api_says_whose_approval_is_still_needed(admin, project, people, new_run):
@@ -155,3 +173,35 @@ def test_a_rule_that_comes_after_the_approval_holds_the_merge(trident, repo):
         trident.post(card, {"action": "approve"}, 403)
         treasurer.post(card, json={"action": "approve"}).raise_for_status()
     run.merges()
+
+
+@pytest.mark.long
+def test_a_maintainer_cannot_merge_their_own_push_alone(trident, repo, origin):
+    run = trident.run(origin, plan_gate="auto")
+    first = run.asks("merge")
+    run.configure(independent_approval=True)
+    pushed = push_to(run, repo, {"theirs.txt": "x\n"}, on=run["branch"])
+    eventually(lambda: run.open_decision() != first)
+    card = run.asks("merge")
+    assert card["subject"]["head"] == pushed
+    with trident.client("pusher") as pusher:
+        trident.api.put(f"/projects/{run.project}/members/pusher", json={"role": "maintainer"})
+        pusher.post(f"/decisions/{card['id']}", json={"action": "approve"}).raise_for_status()
+    assert "two people" in trident.api.get(f"/decisions/{card['id']}").json()["needs"][-1]
+    run.decide("merge")
+    run.merges()
+
+
+@pytest.mark.long
+def test_an_approval_that_has_not_landed_ends_with_its_givers_role(trident, repo):
+    project = trident.project(repo, forge(own_files("ab")), plan_gate="auto")
+    first = submit(trident, project, "a")
+    run = submit(trident, project, "b", first)
+    with trident.client("leaver") as leaver:
+        trident.api.put(f"/projects/{project}/members/leaver", json={"role": "maintainer"})
+        leaver.post(f"/decisions/{run.asks('merge')['id']}", json={"action": "approve"}).raise_for_status()
+    trident.api.put(f"/projects/{project}/members/leaver", json={"role": None}).raise_for_status()
+    first.decide("merge")
+    first.merges()
+    run.asks("merge")
+    assert "b.txt" not in repo.files("main")

@@ -119,6 +119,7 @@ def take_in(run: Run, target: str, theirs: str) -> Result:
         keep_sides(mirror, head, merge)
     mirror.keep(f"refs/merges/{head}", head)
     fields: dict[str, Any] = {"head": head, "pushed": theirs, "conflicts": conflicts, "look_again": False}
+    fields["has_pushed_work"] = run.has_pushed_work or head != run.head
     if theirs:
         fields |= noted(run, f"Someone pushed {theirs} to the branch, and it was taken in.")
     # They may have merged the target in, or rebased on it. Its commits are not part of the run's diff.

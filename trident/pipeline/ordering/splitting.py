@@ -76,7 +76,7 @@ def _work_to_hand_on(run: Run) -> dict[str, Any]:
     if run.head == run.start or run.pushed or run.has_unsaved_edits:
         return {}
     work = {name: getattr(run, name) for name in ("head", "start", "policy", "policy_body", "stands_on", "conflicts")}
-    return work | {"branch": f"{run.branch}-part-{run.depth + 1}"}
+    return work | {"branch": f"{run.branch}-part-{run.depth + 1}", "has_pushed_work": run.has_pushed_work}
 
 
 def _start_parts(run: Run, plan: Plan, work: dict[str, Any]) -> None:

@@ -31,7 +31,7 @@ def plan_gate(run: Run) -> Result:
     if parts := plan.body.get("split"):
         subject["split"] = parts
     # An automatic gate approves how a person's contract is met, never an agent's change to it, nor a second attempt.
-    policy_of = "" if plan.proposal_id or parts or run.setback else _policy_of(run, "plan_gate", [])
+    policy_of = "" if plan.proposal_id or parts or run.setback else _policy_of(run, Decision.Kind.PLAN, [])
     decision = ask(run, Decision.Kind.PLAN, subject, approved_by_policy_of=policy_of)
     if decision.action != Action.APPROVE:
         return Result(Outcome.CHANGES_REQUESTED)
@@ -77,15 +77,15 @@ def _merge_decision(run: Run, card: Decision | None) -> Decision:
         if card.state == Decision.State.SETTLED:
             return card
         wait(run, Hold.Kind.DECISION, CARDS[Decision.Kind.MERGE].waiting)
-    policy_of = "" if flags else _policy_of(run, "merge_gate", paths)
+    policy_of = "" if flags else _policy_of(run, Decision.Kind.MERGE, paths)
     subject = {**run.binding, "flags": flags, "paths": paths}
     return ask(run, Decision.Kind.MERGE, subject, approved_by_policy_of=policy_of)
 
 
-def _policy_of(run: Run, gate: str, paths: list[str]) -> str:
+def _policy_of(run: Run, gate: Decision.Kind, paths: list[str]) -> str:
     """The admin in whose name the gate opens by itself, if it does."""
-    admin: str = run.project.gates_opened_by.get(gate, "")
-    return admin if admin and needs_of(run, paths).let_pass(admin) else ""
+    admin: str = run.project.gates_opened_by.get(f"{gate}_gate", "")
+    return admin if admin and needs_of(run, gate, paths).let_pass(admin) else ""
 
 
 def _risks(flags: list[Flag]) -> set[tuple[str, ...]]:
