@@ -3,7 +3,7 @@
 import pytest
 
 from tests.pages.browsing import in_django
-from tests.support.instance import BRIEF, eventually
+from tests.support.instance import BRIEF, Run, eventually
 from tests.train.changes import changed, forge, landed, own_files, rests_on, submit, waits
 
 long = pytest.mark.long
@@ -230,3 +230,33 @@ def test_an_approved_run_follows_its_reworked_parent_so_that_its_own_child_can_b
         run.decide("merge")
     assert [run.merges() for run in (a, b, c)] == landed(origin, 3)
     assert len(b.attempts("review")) == 2
+
+
+@long
+@pytest.mark.parametrize("by", ["trident", "git"])
+def test_a_child_whose_parent_was_reverted_asks_once_before_it_lands(trident, repo, by):
+    parent, child = stacked(trident, repo, own_files("ab"))
+    parent.decide("merge")
+    rests_on(child, commit := parent.merges())
+    if by == "git":
+        repo.git("revert", "--no-edit", commit)
+    else:
+        revert = Run(trident, trident.post(f"/runs/{parent.id}/revert", expect=201)["id"])
+        revert.decide("merge")
+        revert.merges()
+
+    child.decide("merge")
+    assert f"run {parent.id}, which was reverted by {repo.tip()[:12]}" in child.asks("stuck")["subject"]["summary"]
+    child.decide("stuck", "retry")
+    child.merges()
+    assert repo.files() == ["README.md", "b.txt"]
+
+
+@long
+def test_a_revert_that_was_taken_back_holds_no_child(trident, repo):
+    parent, child = stacked(trident, repo, own_files("ab"))
+    parent.decide("merge")
+    rests_on(child, parent.merges())
+    repo.git("revert", "--no-edit", "HEAD"), repo.git("revert", "--no-edit", "HEAD")
+    child.decide("merge")
+    child.merges()

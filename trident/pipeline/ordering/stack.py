@@ -4,7 +4,6 @@ from typing import Any
 
 from trident.jobs.models import Action, Decision
 from trident.jobs.state import change
-from trident.jobs.waiting import ask
 from trident.pipeline.delivery.branches import Footing, catch_up, look, restack
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
@@ -53,29 +52,14 @@ def refreshed(run: Run, predecessors: Predecessors | None = None) -> Result | No
     return Result(Outcome.RESTACKED, fields={**result.fields, "restacked": kept})
 
 
-def once_landed(run: Run) -> Result | None:
-    """The move that restacks the run, whenever there is one. Otherwise it waits until every predecessor has landed."""
+def once_landed(run: Run) -> Result | Predecessors:
+    """The move that restacks the run, whenever there is one. Otherwise its predecessors, once all have landed."""
     if run.stands_on and (restacked := refreshed(run)):
         return restacked
     predecessors = await_predecessors(run, to_land=True)
     if restacked := refreshed(run, predecessors):
         return restacked
-    _ask_if_merged_elsewhere(run, predecessors)
-    return None
-
-
-def _ask_if_merged_elsewhere(run: Run, predecessors: Predecessors) -> None:
-    """A person can merge a pull request into any branch, and the target then lacks that work."""
-    base = run.project.base
-    within = {base, *(each.branch for each in predecessors.runs)}
-    for each in predecessors.runs:
-        branch = each.pull.get("target") or base
-        if branch not in within and not run.project.mirror.contains(look(run)[0], each.merge_commit):
-            summary = (
-                f"This comes after run {each.pk}, which was merged into {branch}, so {base} may lack its work. "
-                f"A retry lands this on {base} without waiting for that, if the checks pass."
-            )
-            ask(run, Decision.Kind.STUCK, {"cause": "predecessor", "summary": summary, "detail": ""})
+    return predecessors
 
 
 def standing_card(run: Run) -> Decision | None:

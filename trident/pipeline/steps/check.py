@@ -43,7 +43,7 @@ def _examine(run: Run) -> Result:
     outcome, rows = checked.outcome, checked.rows
     if red_target.is_to_blame(run, rows):
         # What fails may be its predecessors' work, which has to pass on the target before it lands.
-        if run.stands_on and (restacked := stack.once_landed(run)):
+        if run.stands_on and isinstance(restacked := stack.once_landed(run), Result):
             return restacked
         target, _ = look(run)
         if target != run.start:  # It may have been repaired since.

@@ -17,6 +17,7 @@ from trident.pipeline.delivery.offers import offer_of, pull_of, record
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.ordering import stack, train
+from trident.pipeline.ordering.missing import ask_if_work_is_missing
 from trident.pipeline.reviewing.standing import is_cleared
 from trident.pipeline.steps.publish import put_forward
 from trident.pipeline.steps.verify import landed, merged_there
@@ -29,8 +30,9 @@ from trident.vcs.mirror import Merge
 
 def land(run: Run) -> Result:
     project, mirror = run.project, run.project.mirror
-    if restacked := stack.once_landed(run):
-        return restacked
+    predecessors = stack.once_landed(run)
+    if isinstance(predecessors, Result):
+        return predecessors
     if ahead := train.ahead_of(run):
         _follow(run, ahead)
     looked = timezone.now()
@@ -39,6 +41,7 @@ def land(run: Run) -> Result:
         return landed(run)
     if theirs not in (run.pushed, run.head):
         return take_in(run, target, theirs)
+    ask_if_work_is_missing(run, predecessors, target)
     approval, pull = _approval(run), pull_of(run)
     if project.remote.has_pull_requests and not (pull and pull.state == State.OPEN and run.pushed == run.head):
         put_forward(run, theirs)
@@ -123,7 +126,7 @@ def _on_target(run: Run, target: str) -> Result:
 
 
 def _has_its_approvers(run: Run, approval: Decision) -> bool:
-    """The rules may have changed since, and the target may have moved a file to a path that they name."""
+    """The rules or a role may have changed since, and the target may have moved a file to a path that they name."""
     changes = run.project.mirror.changes(run.candidate_on, run.candidate) if run.project.settings.approvers else ()
     return is_enough(approval, run, [each.path for each in changes])
 
