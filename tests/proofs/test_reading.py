@@ -8,7 +8,7 @@ import pytest
 
 from trident.proofs import command
 from trident.proofs.paths import is_test
-from trident.proofs.verdict import Side, judge
+from trident.proofs.verdict import Side, judge, one_test_each
 
 HOSTILE = """a 'b' "c" $(touch made) `touch made`; touch made * \\ $HOME"""
 
@@ -71,6 +71,12 @@ RED = Side(1, "FAILED t.py::a - assert 0\n1 failed in 0.01s")
         (RED, Side(0, "1 failed in 0.01s\n1 passed in 0.01s"), "fails"),
         (Side(1, "1 passed in 0.01s\nCoverage is too low"), Side(0, "1 passed in 0.01s"), "could not be run"),
         pytest.param(Side(1, " FAIL" + " " * 250_000), Side(0, "fine"), "", id="a line that could stall a reader"),
+        (Side(1, "1 example, 1 failure"), Side(0, "1 example, 0 failures, 1 pending"), "is skipped"),
+        (Side(1, "Errors: 1 Skipped: 0"), Side(0, "Errors: 0 Skipped: 1"), "is skipped"),
+        (Side(1, "not ok 1 - totals"), Side(0, "ok 1 - totals # SKIP no database"), "is skipped"),
+        (Side(1, "boom"), Side(0, "No database, skipping"), "is skipped"),
+        (Side(1, "boom"), Side(0, "Passed: 1 Skipped: 0\n1 runs, 0 skips\nlists pending orders"), ""),
+        (Side(1, "1 failing\n2 pending"), Side(0, "1 passing\n2 pending"), ""),
         (Side(5, "no tests ran in 0.01s"), Side(0, "1 passed in 0.01s"), "not found"),
     ],
 )
@@ -78,3 +84,9 @@ def test_the_status_decides_only_where_the_runner_does_not_say_more(before, afte
     given = judge("t.py", before, after).reason
     assert reason in given
     assert bool(given) == bool(reason)
+
+
+def test_under_an_unknown_runner_a_name_proves_one_fix():
+    names = {"F1": "a.sh", "F2": "a.sh", "F3": "skipped.sh"}
+    verdicts = one_test_each({fix: judge(name, Side(1, ""), Side(0, f"{name} ok")) for fix, name in names.items()})
+    assert [each.reason[:27] for each in verdicts.values()] == ["", "This test already proves F1", ""]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 
 from trident.proofs.command import FLAKY, TIMED_OUT
-from trident.proofs.runners import Report, read
+from trident.proofs.runners import Report, read, skips_told
 
 # Ended from outside, as when memory runs out.
 KILLED = (137, 143)
@@ -50,7 +50,7 @@ class Verdict:
     after: Seen
     # Why it is no proof, if it is none.
     reason: str = ""
-    # The tests that went from failing to passing. Empty for a runner whose tests cannot be told apart.
+    # The tests that went from failing to passing. Where they cannot be told apart, the name counts as one.
     turned: frozenset[str] = frozenset()
 
 
@@ -58,15 +58,20 @@ def judge(test: str, before: Side, after: Side) -> Verdict:
     earlier, later = read(before.output), read(after.output)
     is_known = earlier.is_read or later.is_read
     was, now = _seen(before, earlier, is_known), _seen(after, later, is_known)
-    if now == Seen.PASSED and earlier.red and later.skipped > earlier.skipped:
-        now = Seen.SKIPPED  # Others pass, but what failed may be just what is now left out.
+    if is_known:
+        skips_more = bool(earlier.red) and later.skipped > earlier.skipped
+    else:
+        skips_more = skips_told(after.output.replace(test, "")) > skips_told(before.output.replace(test, ""))
+    if now == Seen.PASSED and skips_more:
+        now = Seen.SKIPPED  # Others may pass, but what failed may be just what is now left out.
     if now != Seen.PASSED:
         return Verdict(was, now, f"With the change, the test {HAPPENED[now]}.")
     if was == Seen.PASSED:
         return Verdict(was, now, "The test passes without the change, so it cannot show that the fix works.")
     if was not in (Seen.FAILED, Seen.MISSING):
         return Verdict(was, now, f"Without the change, the test {HAPPENED[was]}.")
-    return Verdict(was, now, turned=earlier.red or frozenset(f"{test} {number}" for number in range(later.passed)))
+    unnamed = frozenset(f"{test} {number}" for number in range(later.passed or 1))
+    return Verdict(was, now, turned=earlier.red or unnamed)
 
 
 def one_test_each(verdicts: Mapping[str, Verdict]) -> dict[str, Verdict]:
