@@ -56,10 +56,12 @@ def create_roadmap(
     else:
         path, text = "", text.strip() and from_text(text).text
     title = title or path[-MAX_TITLE:] or f"{'Roadmap' if text else 'Design'} of {project.name}"
+    facts, limits = {"title": title, "path": path, "text": text}, limits or Limits()
     with transaction.atomic():
-        budget = open_budget(project, title, limits or Limits())
-        facts = {"title": title, "path": path, "text": text, "budget": budget}
-        roadmap = Roadmap.objects.create(project=project, author_id=actor.pk, **facts)
+        if same := _same_under_way(actor, project, facts, idea, limits):
+            return same
+        budget = open_budget(project, title, limits)
+        roadmap = Roadmap.objects.create(project=project, author_id=actor.pk, budget=budget, **facts)
         _plan(actor, roadmap, Step.INTERVIEW if idea else Step.DOCUMENT if from_code else Step.LOOK, idea)
     return roadmap
 
@@ -117,6 +119,13 @@ def found_project(
         raise ValidationError({"source": str(error)}) from None
     project = add_project(actor, name=name, source=source, base=base, settings=settings)
     return create_roadmap(actor, project, idea=idea, limits=limits)
+
+
+def _same_under_way(actor: User, project: Project, facts: dict[str, str], idea: str, limits: Limits) -> Roadmap | None:
+    """So that a request which is sent twice pays for one planner."""
+    asked = {"plannings__state": Job.State.ACTIVE, "plannings__request": idea}
+    same = project.roadmaps.filter(author=actor.pk, milestones=None, **facts, **asked).select_related("budget")
+    return next((each for each in same if (each.budget.limits if each.budget else {}) == limits.amounts), None)
 
 
 def _plan(actor: User, roadmap: Roadmap, step: str, request: str) -> Planning:

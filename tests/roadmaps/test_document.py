@@ -31,3 +31,9 @@ def test_an_edit_that_comes_after_the_spec_has_merged_is_refused_and_stays_in_th
     page = admin.post(f"/roadmaps/{roadmap.pk}/spec", {"text": "An hour of typing.", "seen": spec_seen(roadmap)})
     assert "The spec is docs/design.md. Edit it in the repository." in page.text
     assert "An hour of typing." in page.text
+
+
+def test_a_roadmap_that_is_asked_for_twice_is_planned_once(admin, project):  # noqa: F811
+    first, again, other = (create_roadmap(admin.user, project, text=text) for text in (SPEC, SPEC, DOCUMENT))
+    assert first == again != other
+    assert first.plannings.count() == 1
