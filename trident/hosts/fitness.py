@@ -19,13 +19,13 @@ from trident.projects.models import Agent, Project
 from trident.remotes.source import is_local
 
 
-def lacks(project: Project) -> str | None:
+def lacks(project: Project, agents: dict[str, Agent] | None = None) -> str | None:
     """What the project's jobs would miss here, "" for nothing, or None if its repository is out of reach."""
     mirror = project.mirror
     if not mirror.exists or (mirror.is_copy and is_local(project.source)):
         return None
     try:
-        crew = Crew.of(project.settings)
+        crew = Crew.of(project.settings, agents)
     except ValidationError:
         return ""  # No host could do better, and the job will say so.
     missing = [each for agent in crew.agents for each in _missing(agent)]
@@ -55,10 +55,11 @@ def _has_key(key: str) -> bool:
 
 def equipment() -> dict[str, object]:
     """The fields of Host that say what it can work on."""
-    projects = {str(project.pk): lacks(project) for project in Project.objects.all()}
+    agents = {agent.name: agent for agent in Agent.objects.all()}
+    projects = {str(project.pk): lacks(project, agents) for project in Project.objects.all()}
     return {
         "projects": {number: lack for number, lack in projects.items() if lack is not None},
-        "agents": [agent.pk for agent in Agent.objects.all() if not any(_missing(agent))],
+        "agents": [agent.pk for agent in agents.values() if not any(_missing(agent))],
     }
 
 
@@ -75,6 +76,6 @@ def room() -> dict[str, object]:
 
 
 def report_equipment() -> None:
-    """For a change that jobs are about to be woken for, which cannot wait for the next beat."""
-    if is_shared():
+    """For a change that jobs are about to be woken for, which cannot wait for the next beat. Only others need be told."""
+    if is_shared() and Host.objects.exclude(key=HOST).exists():
         Host.objects.filter(key=HOST).update(**equipment())

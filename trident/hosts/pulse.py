@@ -24,6 +24,8 @@ from trident.vcs.git import GitError
 log = logging.getLogger(__name__)
 BEAT_SECONDS = min(settings.TRIDENT_HOST_TIMEOUT / 12, 2.0)
 TEND_SECONDS = 30
+# Looking over every project and agent may take this much of a core, so with very many it skips beats.
+INVENTORY_SHARE = 0.02
 
 
 class Pulse(Thread):
@@ -32,7 +34,7 @@ class Pulse(Thread):
     def __init__(self, term: int) -> None:
         super().__init__(name="pulse", daemon=True)
         self._term = term
-        self._next_tending = 0.0
+        self._next_tending = self._next_inventory = 0.0
         self._tended: object = None
         self._look()
         self._awake_since = self._last = self.here.seen
@@ -46,7 +48,7 @@ class Pulse(Thread):
             log.warning("This host stops working for now. %s", error)
 
     def _beat(self) -> None:
-        facts = fitness.room() | fitness.equipment() | {"clock_ahead": self.here.clock_ahead}
+        facts = fitness.room() | self._inventory() | {"clock_ahead": self.here.clock_ahead}
         if not Host.objects.filter(key=HOST, term=self._term).update(seen=Now(), **facts):
             raise GivenUp
         hosts = self._look()
@@ -59,6 +61,14 @@ class Pulse(Thread):
         loss.take_tasks()
         if len(hosts) > 1:
             self._tend_mirrors(hosts)
+
+    def _inventory(self) -> dict[str, object]:
+        if time.monotonic() < self._next_inventory:
+            return {}
+        before = time.thread_time()
+        found = fitness.equipment()
+        self._next_inventory = time.monotonic() + (time.thread_time() - before) / INVENTORY_SHARE
+        return found
 
     def _look(self) -> list[Host]:
         before = timezone.now()

@@ -1,5 +1,6 @@
 """Which agents plan, build and review for a project."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,16 +25,12 @@ class Crew:
         return list(dict.fromkeys([self.planner, self.builder, *self.reviewers, *specialists]))
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
-        """By default the first ready agent plans and builds, and the first of each vendor reviews."""
-        agents = {agent.name: agent for agent in Agent.objects.all()}
+    def of(cls, settings: Settings, agents: dict[str, Agent] | None = None) -> Self:
+        """A caller with many projects to ask about gives all `agents`, by name."""
+        names_all = bool(settings.builder and settings.reviewers)
+        agents = agents or _by_name(settings if names_all else None)
         _require_named(settings, agents)
-        # An agent that is signed out keeps its place, so that its runs wait instead of going without its review.
-        ready = [agent for agent in agents.values() if (agent.is_ready or agent.subscribes) and not agent.scripted]
-        first_of_vendor: dict[str, str] = {}
-        for agent in sorted(ready, key=lambda agent: list(KINDS).index(agent.kind)):
-            first_of_vendor.setdefault(agent.vendor, agent.name)
-        defaults = list(first_of_vendor.values())
+        defaults = [] if names_all else _first_of_each_vendor(agents.values())
         builder = settings.builder or next(iter(defaults), None)
         reviewers = settings.reviewers or defaults
         if not builder or not reviewers:
@@ -47,7 +44,7 @@ class Crew:
 
 
 def require_agents(settings: Settings) -> None:
-    _require_named(settings, {agent.name: agent for agent in Agent.objects.all()})
+    _require_named(settings, _by_name(settings))
 
 
 def named_agents(settings: Settings) -> list[tuple[str, str]]:
@@ -58,12 +55,27 @@ def named_agents(settings: Settings) -> list[tuple[str, str]]:
     return [(key, name) for key, name in named if name is not None]
 
 
+def _by_name(named_in: Settings | None) -> dict[str, Agent]:
+    agents = Agent.objects.all()
+    if named_in:
+        agents = agents.filter(name__in=[name for _, name in named_agents(named_in)])
+    return {agent.name: agent for agent in agents}
+
+
+def _first_of_each_vendor(agents: Iterable[Agent]) -> list[str]:
+    """By default these review, and the first of them plans and builds."""
+    # An agent that is signed out keeps its place, so that its runs wait instead of going without its review.
+    ready = [agent for agent in agents if (agent.is_ready or agent.subscribes) and not agent.scripted]
+    first: dict[str, str] = {}
+    for agent in sorted(ready, key=lambda agent: list(KINDS).index(agent.kind)):
+        first.setdefault(agent.vendor, agent.name)
+    return list(first.values())
+
+
 def _require_named(settings: Settings, agents: dict[str, Agent]) -> None:
-    known = f"The agents are: {', '.join(agents)}." if agents else "No agent has been added yet."
-    unknown = {
-        key: f"{key}: there is no agent named “{name}”. {known}"
-        for key, name in named_agents(settings)
-        if name not in agents
-    }
-    if unknown:
-        raise ValidationError(dict(unknown.items()))
+    if unknown := {key: name for key, name in named_agents(settings) if name not in agents}:
+        names = ", ".join(Agent.objects.values_list("name", flat=True))
+        known = f"The agents are: {names}." if names else "No agent has been added yet."
+        raise ValidationError(
+            {key: f"{key}: there is no agent named “{name}”. {known}" for key, name in unknown.items()}
+        )
