@@ -2,12 +2,12 @@
 
 import configparser
 import json
-import tomllib
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import yaml
 
+from trident.toml import parse_toml
 from trident.vcs.git import text
 from trident.vcs.mirror import Mirror
 
@@ -42,7 +42,7 @@ class Files:
         return self._texts.get(path, "")
 
     def toml(self, path: str) -> dict[str, object]:
-        return self._parsed(path, tomllib.loads)
+        return self._parsed(path, parse_toml)
 
     def json(self, path: str) -> dict[str, object]:
         return self._parsed(path, json.loads)

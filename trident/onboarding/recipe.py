@@ -1,6 +1,5 @@
 """The settings that onboarding tries, in the one form that detection, agents and people all give them."""
 
-import tomllib
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from django.core.exceptions import ValidationError
 
 from trident.projects.settings import Commands, Policy, Settings
 from trident.sandbox.room import variable_problem
+from trident.toml import parse_toml
 
 # Each with the value that overrides a repository's own with nothing.
 NOTHING: dict[str, object] = {"setup": "", "test_one": "", "format": "", "checks": {}, "services": {}, "components": {}}
@@ -47,8 +47,8 @@ class Recipe:
         if len(text) > MAX_TEXT:
             raise ValidationError(f"The settings hold at most {MAX_TEXT:,} characters.")
         try:
-            tables = tomllib.loads(text.removeprefix("\ufeff"))
-        except (ValueError, RecursionError) as error:
+            tables = parse_toml(text)
+        except ValueError as error:
             raise ValidationError(f"This is not valid TOML: {error}.") from None
         variables = tables.pop("variables", {})
         return cls.parse(tables, variables)

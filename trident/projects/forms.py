@@ -1,4 +1,3 @@
-import tomllib
 from typing import Any
 
 import tomli_w
@@ -9,6 +8,7 @@ from django.http import QueryDict
 from trident.accounts.forms import ActionForm, Text
 from trident.projects.models import Agent, Project
 from trident.projects.settings import Settings
+from trident.toml import parse_toml
 
 VERBATIM = {"autocapitalize": "none", "autocomplete": "off", "spellcheck": "false"}
 
@@ -105,8 +105,8 @@ class SettingsForm(CommandsForm):
 
     def clean_components(self) -> object:
         try:
-            table = tomllib.loads(self.cleaned_data["components"])
-        except (ValueError, RecursionError) as error:
+            table = parse_toml(self.cleaned_data["components"])
+        except ValueError as error:
             raise ValidationError(f"This is not valid TOML: {error}") from None
         return table["components"] if list(table) == ["components"] else table
 

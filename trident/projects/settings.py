@@ -1,7 +1,6 @@
 """What an admin sets for a project, and the part of it that a repository may set for itself."""
 
 import difflib
-import tomllib
 from collections.abc import Iterable
 from typing import Annotated, Self
 
@@ -17,9 +16,13 @@ from trident.projects.components import Components, combined, touched_by
 from trident.projects.limits import Budgets
 from trident.projects.values import CheckName, Checks, Command, Folder, Gate, Login, PathPattern, Seconds
 from trident.sandbox.services import OpenHosts, Services
+from trident.toml import parse_toml
 from trident.vcs.mirror import Mirror
 
 POLICY_FILE = "trident.toml"
+MAX_POLICY_BYTES = 256 * 1024
+# Of the problems in one set of settings, so many are named.
+MAX_PROBLEMS = 20
 
 
 class Commands(BaseModel):
@@ -42,7 +45,7 @@ class Commands(BaseModel):
             return cls.model_validate(data)
         except pydantic.ValidationError as error:
             problems: dict[str, list[str]] = {}
-            for problem in error.errors():
+            for problem in error.errors()[:MAX_PROBLEMS]:
                 key = str(problem["loc"][0]) if problem["loc"] else "settings"
                 if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
                     problems.setdefault("settings", []).append(cls._unknown(key))
@@ -141,9 +144,11 @@ class Policy(Commands):
     @classmethod
     def at(cls, mirror: Mirror, commit: str) -> Self:
         content = mirror.read(commit, [POLICY_FILE]).get(POLICY_FILE, b"")
+        if len(content) > MAX_POLICY_BYTES:
+            raise ValidationError(f"{POLICY_FILE} holds at most {MAX_POLICY_BYTES // 1024} KB.")
         try:
-            return cls.parse(tomllib.loads(content.decode("utf-8-sig")))
-        except (ValueError, RecursionError) as error:
+            return cls.parse(parse_toml(content.decode()))
+        except ValueError as error:
             raise ValidationError(f"{POLICY_FILE} is not valid TOML in UTF-8: {error}") from None
         except ValidationError as error:
             raise ValidationError(f"{POLICY_FILE}: {' '.join(error.messages)}") from None

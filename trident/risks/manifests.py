@@ -2,11 +2,11 @@
 
 import configparser
 import json
-import tomllib
 from collections.abc import Iterator
 from typing import Any
 
 from trident.risks.diff import Side
+from trident.toml import parse_toml
 
 Key = tuple[str, ...]
 
@@ -26,7 +26,7 @@ def settings_in(side: Side) -> dict[Key, Any]:
             parser = configparser.ConfigParser(interpolation=None, strict=False)
             parser.read_string(side.text)
             return dict(_leaves({name: dict(section) for name, section in parser.items()}))
-        return dict(_leaves(tomllib.loads(side.text)))
+        return dict(_leaves(parse_toml(side.text)))
     except (ValueError, RecursionError, configparser.Error):
         raise Unreadable from None
 

@@ -1,4 +1,3 @@
-import tomllib
 from typing import Any
 
 import tomli_w
@@ -12,6 +11,7 @@ from trident.projects.forms import VERBATIM
 from trident.projects.models import Project
 from trident.supplies.actions import MAX_BYTES
 from trident.supplies.models import Audience, Supply
+from trident.toml import parse_toml
 
 CODE = {"class": "code", **VERBATIM}
 
@@ -67,8 +67,8 @@ class ServicesForm(ActionForm):
 
     def clean_services(self) -> object:
         try:
-            tables = tomllib.loads(self.cleaned_data["services"])
-        except (ValueError, RecursionError) as error:
+            tables = parse_toml(self.cleaned_data["services"])
+        except ValueError as error:
             raise ValidationError(f"This is not valid TOML: {error}.") from None
         if set(tables) - {"services"}:
             raise ValidationError("Begin each service with a line such as [services.postgres].")
