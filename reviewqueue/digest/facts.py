@@ -1,8 +1,9 @@
 """What merged, what waits and why, and what it cost, as one person may see it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
@@ -35,27 +36,38 @@ class Waiting:
 class Digest:
     person: User
     since: datetime
+    # The part of each list of runs or decisions that is wanted.
+    part: slice = field(default_factory=lambda: slice(None))
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        """The length of each whole list."""
+        return {name: rows.count() for name, rows in self._lists.items()}
+
+    @property
+    def next_offset(self) -> int | None:
+        end: int | None = self.part.stop
+        return end if end and max(self.counts.values()) > end else None
 
     @cached_property
     def merged(self) -> list[Run]:
-        return list(self._runs.filter(step=Step.MERGED, changed__gte=self.since))
+        return list(self._lists["merged"][self.part])
 
     @cached_property
     def decisions(self) -> list[Waiting]:
         holds = Hold.objects.filter(kind=Hold.Kind.OBSTACLE, job__project__in=self._projects)
         behind = dict(holds.values_list("behind").annotate(Count("pk")))
-        in_queue = Decision.objects.visible_to(self.person).in_queue().select_related("job", "project")
+        in_queue = self._lists["decisions"][self.part]
         return [Waiting(decision, behind.get(decision.job_id, 0)) for decision in in_queue]
 
     @cached_property
     def held(self) -> list[Run]:
         """Those that wait with no card of their own in the queue, or were stopped in this time."""
-        holds = Hold.objects.exclude(kind=Hold.Kind.DECISION).values("job")
-        return list(self._runs.filter(Q(pk__in=holds) | Q(state=Job.State.STOPPED, changed__gte=self.since)))
+        return list(self._lists["held"][self.part])
 
     @cached_property
     def at_work(self) -> list[Run]:
-        return list(self._runs.filter(state=Job.State.ACTIVE, holds=None))
+        return list(self._lists["at_work"][self.part])
 
     @cached_property
     def reminders(self) -> list[Reminder]:
@@ -79,9 +91,16 @@ class Digest:
         asked = any(each.decision.created >= self.since for each in self.decisions)
         return bool(self.merged or self.spent.calls or asked or any(each.is_new for each in self.reminders))
 
-    @property
-    def _runs(self) -> QuerySet[Run]:
-        return runs_seen_by(self.person).order_by("changed")
+    @cached_property
+    def _lists(self) -> dict[str, QuerySet[Any]]:
+        runs = runs_seen_by(self.person).order_by("changed", "pk")
+        holds = Hold.objects.exclude(kind=Hold.Kind.DECISION).values("job")
+        return {
+            "merged": runs.filter(step=Step.MERGED, changed__gte=self.since),
+            "decisions": Decision.objects.visible_to(self.person).in_queue().select_related("job", "project"),
+            "held": runs.filter(Q(pk__in=holds) | Q(state=Job.State.STOPPED, changed__gte=self.since)),
+            "at_work": runs.filter(state=Job.State.ACTIVE, holds=None),
+        }
 
     @property
     def _projects(self) -> QuerySet[Project]:

@@ -1,3 +1,4 @@
+import re
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from typing import Annotated, Any
@@ -11,8 +12,10 @@ from pydantic import Field
 
 from reviewqueue.digest.facts import Digest, Waiting
 from reviewqueue.digest.upkeep import Reminder
+from trident.accounts.models import User
 from trident.accounts.views import SignedIn
-from trident.api.route import Answer, Body, granted
+from trident.api.paging import Paging
+from trident.api.route import Answer, granted
 from trident.budgets.amounts import Spent
 from trident.pipeline.models import Run
 
@@ -21,7 +24,7 @@ SPANS = {"12": "12 hours", "24": "24 hours", "72": "3 days", "168": "7 days"}
 router = Router(tags=["Decisions"])
 
 
-class Span(Body):
+class Span(Paging):
     hours: Annotated[int, Field(ge=1, le=24 * 31)] = 24
 
 
@@ -65,19 +68,23 @@ class DigestFacts(Answer):
     reminders: list[Reminder]
     spent: Spent
     projects: list[ProjectSpending]
+    counts: dict[str, int] = Field(description="The whole length of merged, decisions, held and at_work.")
+    next_offset: int | None = Field(description="Where those four lists go on, or null if all have ended.")
 
 
 def page(request: SignedIn) -> HttpResponse:
     if (hours := request.GET.get("hours", "24")) not in SPANS:
         raise BadRequest(f"A digest covers {', '.join(SPANS)} hours.")
-    digest = Digest(request.user, timezone.now() - timedelta(hours=int(hours)))
+    if not re.fullmatch("[0-9]{1,9}", offset := request.GET.get("offset", "0")):
+        raise BadRequest("An offset is a whole number.")
+    digest = _digest(request.user, Span(hours=int(hours), offset=int(offset)))
     return render(request, "digest/page.html", {"digest": digest, "hours": hours, "span": SPANS[hours], "spans": SPANS})
 
 
 @router.get("/digest", response=DigestFacts)
 def show_digest(request: HttpRequest, span: Query[Span]) -> dict[str, Any]:
     """What merged, what waits for a person, and what was spent."""
-    digest = Digest(granted(request)[0], timezone.now() - timedelta(hours=span.hours))
+    digest = _digest(granted(request)[0], span)
     return {
         "since": digest.since,
         "merged": [_run(run) | {"merge_commit": run.merge_commit} for run in digest.merged],
@@ -87,7 +94,13 @@ def show_digest(request: HttpRequest, span: Query[Span]) -> dict[str, Any]:
         "reminders": [asdict(each) for each in digest.reminders],
         "spent": asdict(digest.spent),
         "projects": [{"name": project.name, "spent": asdict(spent)} for project, spent in digest.by_project],
+        "counts": digest.counts,
+        "next_offset": digest.next_offset,
     }
+
+
+def _digest(person: User, span: Span) -> Digest:
+    return Digest(person, timezone.now() - timedelta(hours=span.hours), slice(span.offset, span.offset + span.limit))
 
 
 def _run(run: Run) -> dict[str, Any]:
