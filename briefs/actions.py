@@ -12,6 +12,7 @@ from briefs.block.limits import BRIEF_TOO_LARGE, exceeds
 from briefs.models import Brief, Revision
 from trident.accounts.models import User
 from trident.agents.text import as_typed, storable
+from trident.errors import TooLarge
 from trident.pipeline.actions import revise_run, start_run
 from trident.pipeline.contract import Contract
 from trident.pipeline.models import Run
@@ -27,7 +28,7 @@ def create_brief(actor: User, project: Project, text: str = "", attachments: Col
 
 
 def submit_text(actor: User, project: Project, text: str, key: str = "", after: Collection[int] = ()) -> Run:
-    """Start a run from a text, and keep that as a brief. Raises TooLarge or InvalidBrief."""
+    """Start a run from a text, and keep that as a brief. Raises BriefTooLarge or InvalidBrief."""
     contract = contract_from(text)
     with transaction.atomic():
         run = start_run(
@@ -48,7 +49,7 @@ def runs_named(actor: User, project: Project, ids: Collection[int]) -> list[Run]
 
 
 def revise_text(actor: User, run: Run, text: str) -> Run:
-    """Change a run's course from a text, which its brief then has. Raises TooLarge or InvalidBrief."""
+    """Change a run's course from a text, which its brief then has. Raises BriefTooLarge or InvalidBrief."""
     contract = contract_from(text)
     with transaction.atomic():
         brief = Brief.objects.filter(run=run).first() or _create(actor, run.project, "", "", run=run)
@@ -93,7 +94,7 @@ def stored_text(text: str) -> str:
     """Browsers send CRLF, which must not count against the limit or show as a change."""
     text = as_typed(text)
     if exceeds(text, MAX_BYTES):
-        raise ValidationError(BRIEF_TOO_LARGE)
+        raise TooLarge(BRIEF_TOO_LARGE)
     return text
 
 

@@ -15,6 +15,7 @@ from trident.agents.block import Block, Words
 from trident.agents.prompt import Prompt, render
 from trident.agents.schemas import Question
 from trident.agents.text import storable
+from trident.errors import TooLarge
 from trident.jobs.actions import stop
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Job
@@ -51,7 +52,7 @@ def start_drafting(actor: User, brief: Brief, request: str) -> Drafting:
     if not (request := storable(request).strip()):
         raise ValidationError("Say what should change, in a sentence or with a bug report.")
     if exceeds(request, MAX_BYTES):
-        raise ValidationError("The request is over the limit of 256 KB.")
+        raise TooLarge("The request is over the limit of 256 KB.")
     if under_way := brief.draftings.filter(author=actor, state=Job.State.ACTIVE).first():
         return under_way
     Crew.of(project.settings)

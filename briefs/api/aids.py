@@ -7,11 +7,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import File, Query, Router, Status, UploadedFile
 from pydantic import Field
 
-from briefs.api.drafts import TO_READ, TO_WRITE, BriefFacts, facts_of, within_limit
-from briefs.block import TooLarge
+from briefs.api.drafts import TO_READ, TO_WRITE, BriefFacts, facts_of
 from briefs.drafting import DraftResult, dismiss_drafting, latest_drafting, start_drafting
 from briefs.editor import saving
-from briefs.editor.images import IMAGE_TOO_LARGE, MAX_IMAGE_BYTES, attach
+from briefs.editor.images import attach
 from briefs.editor.views.images import attachment
 from briefs.lookup import brief_for
 from briefs.models import Revision
@@ -82,8 +81,6 @@ def add_image(request: HttpRequest, pk: int, image: File[UploadedFile]) -> Statu
     """Add a PNG, JPEG, GIF or WebP image of up to 10 MB."""
     actor, brief = granted(request)
     saving.require_open(actor, brief)
-    if (image.size or 0) > MAX_IMAGE_BYTES:
-        raise TooLarge(IMAGE_TOO_LARGE)
     attach(brief, image)
     return Status(201, facts_of(pk))
 
@@ -106,7 +103,7 @@ def start_draft(request: HttpRequest, pk: int, body: DraftingBody) -> Status[Dra
     """Have an agent draft the brief from a loose request."""
     actor, brief = granted(request)
     saving.require_open(actor, brief)
-    start_drafting(actor, brief, within_limit(body.request))
+    start_drafting(actor, brief, body.request)
     return Status(202, show_draft(request, pk))
 
 

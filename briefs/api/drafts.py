@@ -11,8 +11,6 @@ from pydantic import Field, StrictInt
 
 from briefs.actions import create_brief, stored_text
 from briefs.api.submitting import Submitted
-from briefs.block import MAX_BYTES, TooLarge
-from briefs.block.limits import BRIEF_TOO_LARGE, exceeds
 from briefs.block.report import Level
 from briefs.editor import saving, submitting
 from briefs.editor.repository import look_again
@@ -106,14 +104,14 @@ class Lint(Answer):
 @router.post("/projects/{name}/lint", auth=AS_AUTHOR, response=Lint)
 def lint(request: HttpRequest, name: str, body: LintBody) -> Lint:
     """Check a text as the editor does: its form, its citations and quotes, and overlap. Nothing is stored."""
-    found = review(granted(request)[1], within_limit(body.text), body.intended, body.brief)
+    found = review(granted(request)[1], stored_text(body.text), body.intended, body.brief)
     return Lint.model_validate({"ok": not found.errors, "remarks": found.remarks})
 
 
 @router.post("/projects/{name}/briefs", auth=AS_AUTHOR, response={201: BriefFacts})
 def add_brief(request: HttpRequest, name: str, body: DraftBody) -> Status[BriefFacts]:
     """Keep a text as a draft."""
-    return Status(201, facts_of(create_brief(*granted(request), within_limit(body.text)).pk))
+    return Status(201, facts_of(create_brief(*granted(request), stored_text(body.text)).pk))
 
 
 @router.get("/briefs/{int:pk}", auth=TO_READ, response=BriefFacts)
@@ -134,7 +132,7 @@ def change_brief(request: HttpRequest, pk: int, body: DraftChange) -> BriefFacts
     copy = WorkingCopy(
         brief=pk,
         project=body.project or brief.project.name,
-        source=brief.text if body.text is None else within_limit(body.text),
+        source=brief.text if body.text is None else stored_text(body.text),
         intended=brief.intended if body.intended is None else body.intended,
         version=body.version,
         tab=secrets.token_hex(16),
@@ -172,12 +170,6 @@ def archive(request: HttpRequest, pk: int, body: Archiving) -> BriefFacts:
     """Archive it, or bring it back. Its run is left alone."""
     actions.set_archived(*granted(request), body.archived)
     return facts_of(pk)
-
-
-def within_limit(text: str) -> str:
-    if exceeds(text.replace("\r\n", "\n"), MAX_BYTES):
-        raise TooLarge(BRIEF_TOO_LARGE)
-    return stored_text(text)
 
 
 def summaries_of(ids: list[int]) -> list[BriefSummary]:

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from ninja import Query, Router, Status
 from pydantic import Field, StringConstraints
 
-from briefs.api.drafts import AS_AUTHOR, within_limit
+from briefs.api.drafts import AS_AUTHOR
 from briefs.library import actions
 from briefs.lookup import template_for
 from briefs.models import Template
@@ -50,7 +50,7 @@ def list_templates(request: HttpRequest, name: str, paging: Query[Paging]) -> Pa
 def add_template(request: HttpRequest, name: str, body: TemplateBody) -> Status[TemplateFacts]:
     """Add a template."""
     actor, project = granted(request)
-    saved = actions.save_template(actor, Template(project=project), body.name, within_limit(body.text))
+    saved = actions.save_template(actor, Template(project=project), body.name, body.text)
     return Status(201, _template(saved))
 
 
@@ -68,7 +68,7 @@ def change_template(request: HttpRequest, pk: int, body: TemplateChange) -> Temp
         stored = template_for(actor, pk, Role.AUTHOR)
         if body.digest not in (None, digest(stored.text)):
             raise Conflict("Someone changed this template meanwhile. Read it first.")
-        return _template(actions.save_template(actor, stored, body.name, within_limit(body.text)))
+        return _template(actions.save_template(actor, stored, body.name, body.text))
 
 
 @router.delete("/templates/{int:pk}", auth=TO_CHANGE, response=Removed)

@@ -12,14 +12,13 @@ from pydantic import Field, StrictStr
 from briefs.batches.actions import batch_for, resume_batch, start_batch, stop_batch
 from briefs.batches.entries import MAX_BRIEFS, MAX_BYTES, Entry
 from briefs.batches.standing import Standing
-from briefs.block import TooLarge
 from briefs.block.limits import exceeds
 from briefs.block.pieces import pieces
 from trident.api.paging import Page, Paging
 from trident.api.route import Answer, Bearer, Body, Id, Refusal, granted, idempotent
 from trident.budgets.api import BudgetFacts
 from trident.budgets.purses import of_budget
-from trident.errors import Conflict
+from trident.errors import Conflict, TooLarge
 from trident.jobs.actions import decide
 from trident.jobs.models import Action, Decision
 from trident.pipeline.models import Batch

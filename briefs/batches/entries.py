@@ -7,9 +7,10 @@ from functools import cached_property
 
 from django.core.exceptions import ValidationError
 
-from briefs.block import InvalidBrief, TooLarge, contract_from
+from briefs.block import BriefTooLarge, InvalidBrief, contract_from
 from briefs.block.limits import exceeds
 from briefs.models import Brief
+from trident.errors import TooLarge
 from trident.pipeline.contract import Contract
 from trident.pipeline.ordering.chains import cycle_in
 
@@ -68,7 +69,7 @@ def _problem(number: int, entry: Entry) -> str:
     which = f"B-{entry.brief.pk}, “{entry.brief.title[:200]}”," if entry.brief else f"Brief {number}"
     try:
         title = entry.contract.title
-    except (InvalidBrief, TooLarge) as error:
+    except (BriefTooLarge, InvalidBrief) as error:
         return f"{which} is not valid. {error}"
     if _DEPENDS_ON.match(title):
         return f"{which} has “Depends on:” where its title should be. Begin the title with “# ”."

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from briefs.batches.actions import start_batch
 from briefs.batches.entries import MAX_BRIEFS, Entry
-from briefs.block import InvalidBrief, TooLarge
+from briefs.block import BriefTooLarge, InvalidBrief
 from briefs.library.models import Import
 from briefs.models import Brief
 from trident.accounts.forms import ActionForm
@@ -89,7 +89,7 @@ def order(request: SignedIn, name: str) -> HttpResponse:
                 return redirect(
                     "batch", start_batch(request.user, project, form.entries, limits=budget.limits, **given).pk
                 )
-            except (TooLarge, Conflict) as error:
+            except Conflict as error:
                 raise ValidationError(str(error)) from None
     context = {"project": project, "form": form, "budget": budget}
     return render(request, "batches/order.html", context, status=status_of(request))
@@ -100,6 +100,6 @@ def _ids(request: SignedIn, name: str) -> list[int]:
 
 
 def _stated(brief: Brief) -> list[str]:
-    with suppress(InvalidBrief, TooLarge):  # Starting the batch says what is wrong.
+    with suppress(BriefTooLarge, InvalidBrief):  # Starting the batch says what is wrong.
         return Entry(brief.text).stated
     return []

@@ -3,18 +3,18 @@
 from briefs.block.limits import MAX_BYTES, MAX_FILE_BYTES, MAX_ITEMS
 from briefs.block.parser import check, contract_from
 from briefs.block.placeholders import TEMPLATE
-from briefs.block.report import InvalidBrief, Part, Problem, Report, TooLarge
+from briefs.block.report import BriefTooLarge, InvalidBrief, Part, Problem, Report
 
 __all__ = [
     "MAX_BYTES",
     "MAX_FILE_BYTES",
     "MAX_ITEMS",
     "TEMPLATE",
+    "BriefTooLarge",
     "InvalidBrief",
     "Part",
     "Problem",
     "Report",
-    "TooLarge",
     "check",
     "contract_from",
 ]

@@ -8,7 +8,7 @@ from briefs.block.labels import Label
 from briefs.block.limits import BRIEF_TOO_LARGE, FILE_TOO_LARGE, MAX_BYTES, MAX_FILE_BYTES, exceeds
 from briefs.block.lines import Line, split
 from briefs.block.reader import Reader
-from briefs.block.report import Findings, InvalidBrief, Problem, Report, TooLarge, quoted
+from briefs.block.report import BriefTooLarge, Findings, InvalidBrief, Problem, Report, quoted
 from briefs.block.sections import Outline, outlines
 from briefs.block.wording import Fit
 from briefs.block.wrappers import unwrapped
@@ -26,7 +26,7 @@ def check(text: str) -> Report:
 def contract_from(text: str) -> Contract:
     """The contract of a text that holds exactly one valid brief."""
     if exceeds(text, MAX_BYTES):
-        raise TooLarge(BRIEF_TOO_LARGE)
+        raise BriefTooLarge(BRIEF_TOO_LARGE)
     report, starts = check_and_locate(text)
     if len(report.briefs) > 1:
         message = f"A second brief starts here, and a run takes one. Submit the {len(starts)} briefs one by one."

@@ -79,7 +79,7 @@ class Report:
         }
 
 
-class TooLarge(ValueError):
+class BriefTooLarge(ValueError):
     """The text is over the size limit of a brief."""
 
 

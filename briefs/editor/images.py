@@ -7,6 +7,7 @@ from django.db import transaction
 
 from briefs.models import Brief
 from trident.agents.text import storable
+from trident.errors import TooLarge
 
 MAX_IMAGE_BYTES, MAX_IMAGES = 10 * 1024**2, 10
 MEDIA_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp")
@@ -17,7 +18,7 @@ IMAGE_TOO_LARGE = f"An image may be at most {MAX_IMAGE_BYTES // 1024**2} MB. Cro
 def attach(brief: Brief, upload: "UploadedFile[bytes]") -> None:
     content, name = upload.read(MAX_IMAGE_BYTES + 1), storable(upload.name or "image")[:200]
     if len(content) > MAX_IMAGE_BYTES:
-        raise ValidationError(IMAGE_TOO_LARGE)
+        raise TooLarge(IMAGE_TOO_LARGE)
     if (media_type := filetype.guess_mime(content)) not in MEDIA_TYPES:
         raise ValidationError(f"{name} is not a PNG, JPEG, GIF or WebP image.")
     with transaction.atomic():

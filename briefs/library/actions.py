@@ -6,6 +6,7 @@ from django.db import transaction
 from briefs.actions import create_brief, stored_text
 from briefs.models import Brief, Template
 from trident.accounts.models import User
+from trident.errors import TooLarge
 from trident.projects.models import Role
 
 
@@ -31,8 +32,8 @@ def save_template(actor: User, template: Template, name: str, text: str) -> Temp
     template.project.require(actor, Role.AUTHOR)
     try:
         text = stored_text(text)
-    except ValidationError as error:
-        raise ValidationError({"text": error}) from None
+    except TooLarge as error:
+        raise TooLarge({"text": error}) from None
     if not text.strip():
         raise ValidationError({"text": "A template needs some text."})
     if namesake := template.project.brief_templates.filter(name=name).exclude(pk=template.pk).first():

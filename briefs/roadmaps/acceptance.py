@@ -15,7 +15,6 @@ from django.db.models import Q
 
 from briefs.batches.actions import start_batch
 from briefs.batches.entries import Entry
-from briefs.block import TooLarge
 from briefs.roadmaps.models import Milestone, MilestoneJob
 from briefs.roadmaps.rework import rework
 from briefs.roadmaps.stepping import ask_with_link, go, look, read_spec, starter
@@ -101,10 +100,9 @@ def _start_drafts(job: MilestoneJob, milestone: Milestone) -> None:
     ]
     try:
         batch = start_batch(starter(job), job.project, entries, title=job.title[:200], limits=Limits())
-    except (ValidationError, TooLarge) as error:
-        problems = error.messages if isinstance(error, ValidationError) else [str(error)]
+    except ValidationError as error:
         raise Stuck(
-            "briefs", f"The briefs of {milestone.name} cannot start. Edit them, then retry.", "\n".join(problems)
+            "briefs", f"The briefs of {milestone.name} cannot start. Edit them, then retry.", "\n".join(error.messages)
         ) from None
     runs = list(batch.runs.all())
     Job.objects.filter(pk__in=[batch.pk, *(run.pk for run in runs)]).update(budget=job.budget_id)

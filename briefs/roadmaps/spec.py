@@ -13,6 +13,7 @@ from briefs.grounding.tree import tree_at
 from briefs.roadmaps.models import Roadmap
 from trident.agents.text import storable
 from trident.context.kinds import DOCUMENTS, extension_of
+from trident.errors import TooLarge
 from trident.jobs.orders import digest
 from trident.projects.models import Project
 from trident.vcs.git import text as decoded
@@ -74,7 +75,7 @@ def spec_of(roadmap: Roadmap) -> Spec:
 
 def from_text(text: str) -> Spec:
     if exceeds(text := storable("\n".join(lines_of(text))), MAX_BYTES):
-        raise ValidationError({"text": TOO_LARGE})
+        raise TooLarge({"text": TOO_LARGE})
     return _usable(Spec(text), "text")
 
 

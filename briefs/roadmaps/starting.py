@@ -6,13 +6,12 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from briefs.batches.entries import Entry, require_valid
-from briefs.block import TooLarge
 from briefs.roadmaps.document import USUAL_PATH, has_file, start_document
 from briefs.roadmaps.milestones import described
 from briefs.roadmaps.models import Milestone, MilestoneJob, Roadmap
 from trident.accounts.models import User
 from trident.audit.log import record
-from trident.errors import Conflict
+from trident.errors import Conflict, TooLarge
 from trident.jobs.actions import resume, stop
 from trident.jobs.models import Job
 from trident.jobs.orders import digest
@@ -65,7 +64,7 @@ def _start(actor: User, milestone: Milestone) -> None:
         try:
             require_valid([Entry(each.brief.text, each.brief) for each in milestone.drafts])
         except TooLarge as error:
-            raise ValidationError(f"{milestone.name}: {error}") from None
+            raise ValidationError(f"{milestone.name}: {error.message}") from None
     milestone.job = MilestoneJob.objects.create(
         project_id=roadmap.project_id,
         author_id=actor.pk,

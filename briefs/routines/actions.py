@@ -16,7 +16,7 @@ from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.agents.text import as_typed
 from trident.audit.log import differences, record
-from trident.errors import Conflict
+from trident.errors import Conflict, TooLarge
 from trident.jobs.actions import stop
 from trident.projects.limits import Limits
 from trident.projects.models import Project, Role
@@ -137,11 +137,12 @@ def _apply(
 
 
 def _validate(routine: Routine) -> None:
+    if len(routine.prompt) > MAX_PROMPT:
+        raise TooLarge({"prompt": f"A prompt holds at most {MAX_PROMPT:,} characters."})
     for field, is_wrong, problem in (
         ("schedule", len(routine.schedule) > 200, "A schedule holds at most 200 characters."),
         ("budget", not routine.budget, "A routine needs a limit in dollars, tokens or time."),
         ("max_open", not 1 <= routine.max_open <= MAX_OPEN, f"Allow from 1 to {MAX_OPEN} open proposals."),
-        ("prompt", len(routine.prompt) > MAX_PROMPT, f"A prompt holds at most {MAX_PROMPT:,} characters."),
         ("prompt", routine.kind == Routine.Kind.OWN and not routine.prompt, "Say what the agent should look for."),
         ("prompt", bool(routine.prompt) and not routine.calls_a_model, "This routine calls no agent."),
     ):

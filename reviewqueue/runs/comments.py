@@ -10,6 +10,7 @@ from reviewqueue.runs.diff.markup import visible
 from reviewqueue.runs.models import Comment
 from trident.accounts.models import User
 from trident.agents.text import as_typed, shorten
+from trident.errors import TooLarge
 from trident.jobs.actions import MAX_MESSAGE
 from trident.jobs.models import Decision
 from trident.projects.models import Role
@@ -78,7 +79,7 @@ def write(actor: User, comment: Comment, text: str) -> None:
     # Each is measured with its longest heading, so that they still fit after the lines have changed.
     length = len("\n\n".join(_entry(each, None) for each in [*unsent(actor, run.pk).exclude(pk=comment.pk), comment]))
     if length > MAX_MESSAGE:
-        raise ValidationError(
+        raise TooLarge(
             f"A request for changes holds at most {MAX_MESSAGE:,} characters, and your comments would come to "
             f"{length:,}. Shorten this one, or send the others first."
         )

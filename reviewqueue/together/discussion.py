@@ -13,6 +13,7 @@ from reviewqueue.together.team import team_of, tell
 from trident.accounts.models import User
 from trident.accounts.models.tokens import Scope
 from trident.agents.text import as_typed
+from trident.errors import TooLarge
 from trident.jobs.models import Job
 from trident.projects.models import Project, Role
 
@@ -60,7 +61,7 @@ def comment(actor: User, job: Job, text: str) -> Comment:
     if not text:
         raise ValidationError("Write a comment.")
     if len(text) > MAX_COMMENT:
-        raise ValidationError(f"A comment holds at most {MAX_COMMENT:,} characters; this one has {len(text):,}.")
+        raise TooLarge(f"A comment holds at most {MAX_COMMENT:,} characters; this one has {len(text):,}.")
     team = {each.username: each for each in team_of(job.project_id)}
     names = sorted({name for _, _, name in mentions_in(text, team)})
     new = job.discussion.create(author_id=actor.pk, written_by=actor.username, text=text, mentioned=names)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from briefs.block import MAX_BYTES, MAX_ITEMS, TEMPLATE, InvalidBrief, TooLarge, check, contract_from
+from briefs.block import MAX_BYTES, MAX_ITEMS, TEMPLATE, BriefTooLarge, InvalidBrief, check, contract_from
 
 
 def brief(
@@ -200,7 +200,7 @@ def test_only_exactly_one_valid_brief_becomes_a_contract(text, message):
 def test_the_size_limit_is_in_bytes_and_for_each_brief():
     full = brief(spec="x" * (MAX_BYTES - len(brief(spec=""))))
     assert contract_from(full).title == "Round once"
-    with pytest.raises(TooLarge, match="256 KB"):
+    with pytest.raises(BriefTooLarge, match="256 KB"):
         contract_from(full.replace("x", "é", 1))
     assert check(brief() + "\n" + full).ok
     assert [(error.code, error.brief) for error in check(brief() + "\n" + full + "\n").errors] == [("too_large", 1)]

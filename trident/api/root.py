@@ -17,9 +17,10 @@ from django.views.decorators.http import require_safe
 from ninja import NinjaAPI, errors
 from ninja.parser import Parser
 
+from trident.agents.text import shorten
 from trident.api import openapi
 from trident.api.route import Bearer
-from trident.errors import Conflict
+from trident.errors import Conflict, TooLarge
 from trident.web import limits
 
 ROUTERS = [
@@ -60,6 +61,8 @@ ROUTERS = [
     "reviewqueue.receipts.router",
 ]
 NO_ROUTE = "There is no such route."
+# A refusal may quote its input.
+MAX_DETAIL = 20_000
 
 
 class StrictJson(Parser):
@@ -111,7 +114,8 @@ for router in ROUTERS:
 def _answer(kind: type[Exception], status: int, detail: Callable[[Any], str] = str) -> None:
     @api.exception_handler(kind)
     def handle(request: HttpRequest, error: Exception) -> HttpResponse:
-        return JsonResponse({"detail": detail(error)}, status=status, headers=getattr(error, "headers", {}))
+        said = shorten(detail(error), MAX_DETAIL)
+        return JsonResponse({"detail": said}, status=status, headers=getattr(error, "headers", {}))
 
 
 def _invalid_value(error: ValidationError) -> str:
@@ -136,7 +140,8 @@ _answer(Conflict, 409)
 _answer(limits.TooOften, 429)
 for excess in limits.TOO_LARGE:
     _answer(excess, 413, lambda _: limits.too_large())
-_answer(import_string("briefs.block.TooLarge"), 413)
+_answer(import_string("briefs.block.BriefTooLarge"), 413)
+_answer(TooLarge, 413, _invalid_value)
 _answer(MultiPartParserError, 422)
 _answer(ValidationError, 422, _invalid_value)
 _answer(errors.ValidationError, 422, _invalid_shape)

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from trident.accounts.models import User
 from trident.agents.text import as_typed
-from trident.errors import Conflict
+from trident.errors import Conflict, TooLarge
 from trident.jobs.approving import count_approval
 from trident.jobs.auditing import record_decision, record_on
 from trident.jobs.cards import CARDS
@@ -149,7 +149,7 @@ def require_unfinished(job: Job) -> None:
 def _words(text: str, if_empty: str | None) -> str:
     text = as_typed(text).strip()
     if len(text) > MAX_MESSAGE:
-        raise ValidationError(f"A message holds at most {MAX_MESSAGE:,} characters; this one has {len(text):,}.")
+        raise TooLarge(f"A message holds at most {MAX_MESSAGE:,} characters; this one has {len(text):,}.")
     if not text and if_empty:
         raise ValidationError(if_empty)
     return text

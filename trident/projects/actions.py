@@ -19,7 +19,8 @@ from trident.remotes.remote import RemoteError
 from trident.remotes.source import normal_source
 from trident.vcs.mirror import Committer, SigningError
 
-HOST = re.compile(r"(?P<name>[a-z0-9_]([a-z0-9_.-]*[a-z0-9])?|\[[0-9a-f:.]+\])(:(?P<port>\d{1,5}))?")
+HOST = re.compile(r"(?P<name>[a-z0-9_]([a-z0-9_.-]{0,251}[a-z0-9])?|\[[0-9a-f:.]{2,45}\])(:(?P<port>\d{1,5}))?")
+MAX_HOSTS = 1000
 # The audit log says only that these changed, since they may hold a key or a password.
 UNAUDITED = ("signing_key", "services")
 
@@ -77,6 +78,8 @@ def change_project(
         _choose(actor, project, project.chosen | dict(settings or {}))
         if allowed_hosts is not None:
             project.allowed_hosts = sorted({_host(host) for host in allowed_hosts})
+            if len(project.allowed_hosts) > MAX_HOSTS:
+                raise ValidationError({"allowed_hosts": f"A project allows at most {MAX_HOSTS:,} hosts."})
         project.save()
         if changed := differences(before, _audited(project), UNAUDITED):
             record(actor, "setting.changed", project.name, project, **changed)

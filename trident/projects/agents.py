@@ -23,6 +23,8 @@ from trident.projects.models import Agent, Project
 
 # The audit log says only that these changed. A program's arguments may hold a key.
 UNAUDITED = ("api_key", "command", "mcp_servers")
+# It travels in a header.
+MAX_KEY = 8000
 
 
 def save_agent(
@@ -95,6 +97,8 @@ def _address(agent: Agent) -> tuple[str, str, str]:
 def _choose_access(agent: Agent, access: str, api_key: str, *, moved: bool) -> None:
     if not (api_key.isascii() and api_key.isprintable()):
         raise ValidationError({"api_key": "The key holds a line break or another character that no API key has."})
+    if len(api_key) > MAX_KEY:
+        raise ValidationError({"api_key": f"A key holds at most {MAX_KEY:,} characters."})
     agent.access = access or (Agent.Access.KEY if api_key else agent.access)
     if agent.subscribes:
         require_subscription(agent.kind, agent.base_url)

@@ -16,6 +16,8 @@ from trident.projects.models import Agent
 
 ROLES = ("plan", "build", "review")
 MAX_SKILLS = 100
+# Linux starts no program with an argument of over 128 KB.
+MAX_COMMAND_BYTES = 100_000
 SERVER_NAME = re.compile(r"[A-Za-z0-9][\w-]{0,39}", re.ASCII)
 VARIABLE = re.compile(r"[A-Za-z_]\w*", re.ASCII)
 
@@ -33,6 +35,8 @@ def checked_command(field: str, command: Sequence[str]) -> list[str]:
     """With the program's full path, because a service has another PATH than a terminal."""
     if any("\0" in word for word in command):
         raise ValidationError({field: "A command cannot hold a NUL character."})
+    if len(" ".join(command).encode()) > MAX_COMMAND_BYTES:
+        raise ValidationError({field: f"A command holds at most {MAX_COMMAND_BYTES:,} bytes."})
     program = os.path.expanduser(command[0])
     if "/" in program and not program.startswith("/"):
         raise ValidationError({field: f"Give the full path of {program}: the repository cannot supply it."})

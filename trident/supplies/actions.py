@@ -9,6 +9,7 @@ from django.db import transaction
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.audit.log import record
+from trident.errors import TooLarge
 from trident.projects.models import Project
 from trident.sandbox.room import variable_problem
 from trident.supplies.models import IN_THE_HOME, Audience, Supply
@@ -91,9 +92,9 @@ def _require_fit(row: Supply, content: bytes, others: Collection[Supply]) -> Non
     if len(others) >= MAX_SUPPLIES:
         raise ValidationError(f"A project has at most {MAX_SUPPLIES} variables and files.")
     if len(content) > MAX_BYTES[row.kind]:
-        raise ValidationError({"value": f"A {row.kind} holds at most {MAX_BYTES[row.kind]:,} bytes."})
+        raise TooLarge({"value": f"A {row.kind} holds at most {MAX_BYTES[row.kind]:,} bytes."})
     if row.secret and len(content) > MAX_SECRET_BYTES:
-        raise ValidationError({"value": f"A secret holds at most {MAX_SECRET_BYTES:,} bytes."})
+        raise TooLarge({"value": f"A secret holds at most {MAX_SECRET_BYTES:,} bytes."})
     if row.secret and len(content.strip()) < SHORTEST:
         raise ValidationError({"value": f"A secret needs {SHORTEST} characters or more, or logs would give it away."})
     kin = [each for each in others if each.kind == row.kind]
@@ -104,4 +105,4 @@ def _require_fit(row: Supply, content: bytes, others: Collection[Supply]) -> Non
     elif b"\0" in content:
         raise ValidationError({"value": "A variable cannot hold a NUL character."})
     elif len(content) + sum(len(each.content) for each in kin) > MAX_VARIABLE_BYTES:
-        raise ValidationError({"value": f"A project's variables hold at most {MAX_VARIABLE_BYTES:,} bytes in all."})
+        raise TooLarge({"value": f"A project's variables hold at most {MAX_VARIABLE_BYTES:,} bytes in all."})
