@@ -1,24 +1,28 @@
 """What each kind of card shows. It comes from the decision's subject, so an old card never shows newer work."""
 
 from collections.abc import Callable
+from datetime import datetime
 from difflib import unified_diff
 from itertools import takewhile
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from briefs.editor.pins import changed_quotes
 from reviewqueue.approvers import approvers_of
 from reviewqueue.evidence import evidence_of
-from reviewqueue.listing import runs_seen_by
+from reviewqueue.listing import described_run
+from reviewqueue.models import Snooze
 from reviewqueue.runs.timeline import Entry, entries_of
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn
+from trident.database.statements import prepared
 from trident.jobs.models import Attempt, Decision, Hold, Job
 from trident.jobs.obstacles import waiting_for
 from trident.pipeline.checking.artifacts import artifacts_of
 from trident.pipeline.contract import Contract
 from trident.pipeline.delivery.fetching import checkout_command
-from trident.pipeline.models import ContractVersion, Run
+from trident.pipeline.models import Attachment, ContractVersion, Plan, Run
 from trident.pipeline.ordering.splitting import contract_of, parts_of, why_too_large
 from trident.projects.models import Project
 
@@ -39,13 +43,13 @@ def facts_of(request: SignedIn, decision: Decision) -> Facts:
     """The context of templates/cards/KIND.html. Any job may ask a question or be stuck; only a run has `run`."""
     job, cause = decision.job, decision.subject.get("cause", "other")
     assert job is not None
-    earlier = job.decisions.filter(pk__lt=decision.pk).order_by("-pk").values_list("pk", "state")
+    earlier = _earlier(decision)
     way = WAYS_ON.get(cause, "retry")
     facts: Facts = {
         "decision": decision,
         "job": job,
         "replaces": [pk for pk, _ in takewhile(lambda each: each[1] == Decision.State.WITHDRAWN, earlier)],
-        "snooze": decision.snoozes.filter(user=request.user, until__gt=timezone.now()).first(),
+        "snooze": _snoozes.first(decision.pk, request.user.pk, timezone.now()),
         "way": "retry" if way in FOR_ADMINS and not request.user.is_admin else way,
         "cause_templates": [f"cards/causes/{cause}.html", "cards/causes/other.html"],
         "waiting": waiting_for(request.user, job),
@@ -53,7 +57,7 @@ def facts_of(request: SignedIn, decision: Decision) -> Facts:
     }
     if job.kind != Job.RUN:
         return facts
-    run = runs_seen_by(request.user).select_related("version").get(pk=job.pk)
+    run = described_run(request.user, job.pk)
     return facts | {
         "run": run,
         "taken": next((hold for hold in run.holds.all() if hold.kind == Hold.Kind.TAKEN), None),
@@ -61,6 +65,27 @@ def facts_of(request: SignedIn, decision: Decision) -> Facts:
         **approvers_of(request.user, decision),
         **KINDS[decision.kind](decision, run),
     }
+
+
+@prepared
+def _earlier(decision: Decision) -> QuerySet[Decision, tuple[int, str]]:
+    return Decision.objects.filter(job=decision.job_id, pk__lt=decision.pk).order_by("-pk").values_list("pk", "state")
+
+
+@prepared
+def _snoozes(decision: int, person: int, now: datetime) -> QuerySet[Snooze]:
+    return Snooze.objects.filter(decision=decision, user=person, until__gt=now)
+
+
+@prepared
+def _images(version: int) -> QuerySet[Attachment]:
+    attached = ContractVersion.objects.filter(pk=version).values("attachments")
+    return Attachment.objects.filter(pk__in=attached).defer("content")
+
+
+@prepared
+def _plans(run: int, pk: int) -> QuerySet[Plan]:
+    return Plan.objects.filter(run=run, pk=pk).select_related("version__previous", "proposal")
 
 
 def _tried(actor: User, decision: Decision, job: Job) -> list[Entry]:
@@ -75,18 +100,18 @@ def _brief(run: Run, version: ContractVersion | None) -> Facts:
     assert version is not None
     return {
         "contract": version.content,
-        "images": list(version.attachments.defer("content")),
+        "images": _images(version.pk),
         "changed_quotes": changed_quotes(run.project, version.content),
     }
 
 
 def _question(decision: Decision, run: Run) -> Facts:
-    plan = run.plans.select_related("version").get(pk=decision.subject["plan"])
+    [plan] = _plans(run.pk, decision.subject["plan"])
     return {"plan": plan.content, **_brief(run, plan.version)}
 
 
 def _plan(decision: Decision, run: Run) -> Facts:
-    plan = run.plans.select_related("version__previous", "proposal").get(pk=decision.subject["plan"])
+    [plan] = _plans(run.pk, decision.subject["plan"])
     steps, contract, before = plan.content.steps, plan.planned_version.content, plan.version.previous
     served = {fix for step in steps for fix in step.fixes}
     return {

@@ -19,12 +19,16 @@ def _version(name: str) -> str:
     return hashlib.sha256(Path(path).read_bytes()).hexdigest()[:10] if path else ""
 
 
+@cache
+def _versioned(name: str) -> str:
+    return StaticFilesStorage().url(name) + (f"?v={_version(name)}" if _version(name) else "")
+
+
 class VersionedStorage(StaticFilesStorage):
     """Django's own hashed names need collectstatic, which a self-hosted install should not have to run."""
 
     def url(self, name: str | None) -> str:
-        version = _version(name) if name and not settings.DEBUG else ""
-        return super().url(name) + (f"?v={version}" if version else "")
+        return _versioned(name) if name and not settings.DEBUG else super().url(name)
 
 
 class Delivery(GZipMiddleware):

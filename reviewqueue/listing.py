@@ -1,8 +1,12 @@
 """Runs with all that their rows show, in a fixed number of queries."""
 
-from django.db.models import Exists, OuterRef, Prefetch, QuerySet
+from collections.abc import Iterable
+
+from django.db.models import Exists, OuterRef, QuerySet, prefetch_related_objects
+from django.http import Http404
 
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.jobs.models import Attempt, Decision
 from trident.pipeline.models import Run
 
@@ -11,15 +15,44 @@ def scripted(job: str) -> Exists:
     return Exists(Attempt.objects.filter(job=OuterRef(job), agent__scripted=True))
 
 
+def listed(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """What `described` takes."""
+    return runs.select_related("project").annotate(scripted=scripted("pk"))
+
+
 def runs_seen_by(actor: User) -> QuerySet[Run]:
-    return described(Run.objects.visible_to(actor))
+    return listed(Run.objects.visible_to(actor))
 
 
-def described(runs: QuerySet[Run]) -> QuerySet[Run]:
-    """Each with `scripted`, its `pending` decisions, its holds, and the attempts that are `at_work`."""
-    pending = Decision.objects.filter(state__in=Decision.PENDING).defer("subject")
-    at_work = Attempt.objects.filter(state=Attempt.State.RUNNING).only("job", "name", "role")
-    runs = runs.select_related("project").annotate(scripted=scripted("pk"))
-    return runs.prefetch_related(
-        "holds", Prefetch("decisions", pending, "pending"), Prefetch("attempts", at_work, "at_work")
-    )
+def described(found: Iterable[Run]) -> list[Run]:
+    """Each with its `pending` decisions, its holds, and the attempts that are `at_work`."""
+    runs = {run.pk: run for run in found}
+    related: dict[str, Iterable[Decision | Attempt]] = {"pending": _pending([*runs]), "at_work": _at_work([*runs])}
+    for name, rows in related.items():
+        for run in runs.values():
+            setattr(run, name, [])
+        for row in rows:
+            getattr(runs[row.job_id or 0], name).append(row)
+    prefetch_related_objects(list(runs.values()), "holds")
+    return list(runs.values())
+
+
+def described_run(actor: User, pk: int) -> Run:
+    for run in described(_seen(actor, pk)):
+        return run
+    raise Http404(f"There is no run {pk}.")
+
+
+@prepared
+def _seen(actor: User, pk: int) -> QuerySet[Run]:
+    return runs_seen_by(actor).select_related("version", "brief").filter(id=pk)
+
+
+@prepared
+def _pending(runs: list[int]) -> QuerySet[Decision]:
+    return Decision.objects.filter(job__in=runs, state__in=Decision.PENDING).defer("subject")
+
+
+@prepared
+def _at_work(runs: list[int]) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(job__in=runs, state=Attempt.State.RUNNING).only("job", "name", "role")

@@ -4,9 +4,11 @@ import json
 import re
 from collections.abc import AsyncIterator, Callable
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.projects.models import Project, Role
 from trident.supplies.known import Known, known_secrets, with_supplies
 
@@ -35,10 +37,19 @@ def mask_secrets(view: View) -> View:
 
 
 def _secrets_for(actor: User, path: str) -> Known:
-    seen = Project.objects.visible_to(actor)
-    if WRITING.match(path) and (written := Project.objects.visible_to(actor, Role.AUTHOR)).exists():
-        return known_secrets(with_supplies(seen.exclude(pk__in=written)), of_instance=False)
-    return known_secrets(with_supplies(seen))
+    if WRITING.match(path) and _written(actor):
+        return known_secrets(set(_supplied(actor, Role.VIEWER)) - set(_supplied(actor, Role.AUTHOR)), of_instance=False)
+    return known_secrets(_supplied(actor, Role.VIEWER))
+
+
+@prepared
+def _written(actor: User) -> QuerySet[Project, int]:
+    return Project.objects.visible_to(actor, Role.AUTHOR).values_list("pk", flat=True)[:1]
+
+
+@prepared
+def _supplied(actor: User, role: Role) -> QuerySet[Project, int]:
+    return with_supplies(Project.objects.visible_to(actor, role))
 
 
 def _mask(response: HttpResponseBase, kind: str, secrets: Known) -> None:

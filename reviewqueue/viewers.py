@@ -1,12 +1,15 @@
 """All that makes one person's queue differ from another's. People who are equal in it share one drawing."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import NamedTuple, Self
 
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviewqueue.models import Snooze
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.projects.models import Member, Role
 from trident.projects.models.project import holds
 
@@ -37,11 +40,9 @@ class Access(NamedTuple):
     snoozes: list[tuple[int, int]]
 
     @classmethod
-    def read(cls, admins: list[int], **only: User) -> Self:
-        members = Member.objects.filter(holds(Role.VIEWER), **only).annotate(decides=holds(Role.MAINTAINER))
-        roles = members.values_list("user", "project", "decides")
-        snoozes = Snooze.objects.filter(**only, until__gt=timezone.now()).values_list("user", "decision")
-        return cls(admins, list(roles), list(snoozes))
+    def read(cls, admins: list[int], only: int | None = None) -> Self:
+        """Of one account, or of all."""
+        return cls(admins, _roles(only is None, only), _snoozes(only is None, only, timezone.now()))
 
     def viewers(self) -> dict[int, Viewer]:
         """By account. One that is not among them is NOBODY."""
@@ -61,4 +62,15 @@ class Access(NamedTuple):
 
 
 def viewer_of(actor: User) -> Viewer:
-    return Access.read([actor.pk] if actor.is_admin else [], user=actor).viewers().get(actor.pk, NOBODY)
+    return Access.read([actor.pk] if actor.is_admin else [], actor.pk).viewers().get(actor.pk, NOBODY)
+
+
+@prepared
+def _roles(of_all: bool, only: int | None) -> QuerySet[Member, tuple[int, int, bool]]:
+    members = Member.objects.filter(holds(Role.VIEWER), Q() if of_all else Q(user=only))
+    return members.annotate(decides=holds(Role.MAINTAINER)).values_list("user", "project", "decides")
+
+
+@prepared
+def _snoozes(of_all: bool, only: int | None, now: datetime) -> QuerySet[Snooze, tuple[int, int]]:
+    return Snooze.objects.filter(Q() if of_all else Q(user=only), until__gt=now).values_list("user", "decision")

@@ -9,7 +9,7 @@ from django.db.models import Q
 from briefs.batches.actions import batch_for
 from briefs.batches.standing import Standing
 from reviewqueue.batches.graph import laid_out
-from reviewqueue.listing import runs_seen_by
+from reviewqueue.listing import described, runs_seen_by
 from reviewqueue.live.screens import Drawing, fragments_of
 from trident.accounts.models import User
 from trident.budgets.purses import of_budget
@@ -32,7 +32,7 @@ class BatchScreen:
 
     def draw(self, actor: User) -> Drawing:
         batch = batch_for(actor, self.batch)
-        runs = {run.pk: run for run in runs_seen_by(actor).filter(batch=batch).prefetch_related("after")}
+        runs = {run.pk: run for run in described(runs_seen_by(actor).filter(batch=batch).prefetch_related("after"))}
         after = {pk: {each.pk for each in run.after.all()} for pk, run in runs.items()}
         graph = laid_out({pk: earlier & runs.keys() for pk, earlier in after.items()})
         context: dict[str, Any] = {

@@ -8,7 +8,7 @@ from typing import Any
 from django.db.models import Count, Q, QuerySet
 
 from reviewqueue.digest.upkeep import Reminder, reminders
-from reviewqueue.listing import runs_seen_by
+from reviewqueue.listing import described, runs_seen_by
 from trident.accounts.models import User
 from trident.budgets import purses
 from trident.budgets.amounts import Spent
@@ -51,7 +51,7 @@ class Digest:
 
     @cached_property
     def merged(self) -> list[Run]:
-        return list(self._lists["merged"][self.part])
+        return described(self._lists["merged"][self.part])
 
     @cached_property
     def decisions(self) -> list[Waiting]:
@@ -63,11 +63,11 @@ class Digest:
     @cached_property
     def held(self) -> list[Run]:
         """Those that wait with no card of their own in the queue, or were stopped in this time."""
-        return list(self._lists["held"][self.part])
+        return described(self._lists["held"][self.part])
 
     @cached_property
     def at_work(self) -> list[Run]:
-        return list(self._lists["at_work"][self.part])
+        return described(self._lists["at_work"][self.part])
 
     @cached_property
     def reminders(self) -> list[Reminder]:

@@ -1,15 +1,31 @@
 """Who is behind each socket. It is checked before every drawing, so that a socket ends with its person's access."""
 
 from collections.abc import Set
+from datetime import datetime
 
 from django.contrib.auth import get_user
 from django.contrib.sessions.backends.db import SessionStore
 from django.contrib.sessions.models import Session
+from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
 from reviewqueue.viewers import NOBODY, Access, Viewer
 from trident.accounts.models import User
+from trident.database.statements import prepared
+
+_accounts = prepared(lambda: User.objects.filter(is_active=True).values_list("pk", "password"))
+_admins = prepared(lambda: User.objects.admins().values_list("pk", flat=True))
+
+
+@prepared
+def _lasting(now: datetime) -> QuerySet[Session, str]:
+    return Session.objects.filter(expire_date__gt=now).values_list("pk", flat=True)
+
+
+@prepared
+def _account(pk: int) -> QuerySet[User]:
+    return User.objects.filter(pk=pk)
 
 
 def holder_of(session: str) -> User | None:
@@ -29,13 +45,13 @@ class Audience:
 
     def viewers(self, sessions: Set[str]) -> dict[str, Viewer]:
         """Only for the sessions that are still signed in. Whole tables are quicker to read than 500 chosen rows."""
-        lasting = set(Session.objects.filter(expire_date__gt=timezone.now()).values_list("pk", flat=True))
+        lasting = set(_lasting(timezone.now()))
         holders = self._holders = {session: each for session, each in self._holders.items() if session in lasting}
         for session in (sessions & lasting) - holders.keys():
             if user := holder_of(session):
                 holders[session] = (user.pk, user.password)
-        accounts = set(User.objects.filter(is_active=True).values_list("pk", "password"))
-        access = Access.read(list(User.objects.admins().values_list("pk", flat=True)))
+        accounts = set(_accounts())
+        access = Access.read(_admins())
         if access != self._access:
             self._access, self._viewers = access, access.viewers()
         return {
@@ -43,3 +59,7 @@ class Audience:
             for session in sessions
             if holders.get(session) in accounts
         }
+
+    def holder(self, session: str) -> User | None:
+        """Of a session that `viewers` has just found signed in."""
+        return _account.first(self._holders[session][0])

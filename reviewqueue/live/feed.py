@@ -6,7 +6,7 @@ import math
 import time
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache
 from multiprocessing import current_process
 
 from channels.db import database_sync_to_async
@@ -14,13 +14,14 @@ from django.db.models import Max
 from django.http import Http404
 from django.utils import timezone
 
-from reviewqueue.live.audience import Audience, holder_of
+from reviewqueue.live.audience import Audience
 from reviewqueue.live.painter import Fragments, Painter, QueueScreen
 from reviewqueue.live.screens import Drawing, Screen
 from reviewqueue.viewers import Viewer
 from trident import bells
 from trident.accounts.clock import zone_of
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.jobs.models import Event
 from trident.projects.models import Project
 from trident.supplies.known import Known, known_secrets, with_supplies
@@ -30,10 +31,13 @@ log = logging.getLogger(__name__)
 # Seconds. POLL covers a lost ring and a snooze that ends, TICK a growing log, and REFRESH whatever else changes on a
 # run's page with no event. A page that hears nothing for much longer than HEARTBEAT says that it is offline.
 TICK, POLL, HEARTBEAT, REFRESH = 1.0, 5.0, 9.0, 30.0
+SLOT = TICK / 4
 # The longest rest between the rounds of a burst.
 PAUSE = 0.1
 # Close codes. The browser connects again after the second, but not after the first.
 REFUSED, FAILED = 4403, 1011
+
+_supplied = prepared(lambda: with_supplies(Project.objects.all()))
 
 
 @dataclass(eq=False)
@@ -59,8 +63,8 @@ class Round:
         self._jobs, self._now = jobs, time.monotonic()
         self._viewers = audience.viewers({watcher.session for watcher in watchers})
         self._painter = Painter({each.screen.card for each in watchers if isinstance(each.screen, QueueScreen)})
-        self._holder, self._drawing = cache(holder_of), cache(_drawing)
-        self._supplied, self._secrets = cache(partial(with_supplies, Project.objects.all())), cache(known_secrets)
+        self._holder, self._drawing = cache(audience.holder), cache(_drawing)
+        self._supplied, self._secrets = cache(_supplied), cache(known_secrets)
 
     def has_news_for(self, watcher: Watcher) -> bool:
         """Brings the watcher up to date. One screen that fails must not hold up the others."""
@@ -89,8 +93,13 @@ class Round:
         elif watcher.due <= self._now or viewer != watcher.viewer or screen.shows_any(self._jobs):
             watcher.viewer = viewer
             drawing = self._drawing(screen, self._holder(watcher.session))
-            own, watcher.due = {**drawing.fragments}, self._now + (TICK if drawing.ticks else REFRESH)
+            own, watcher.due = {**drawing.fragments}, _next_tick(self._now) if drawing.ticks else self._now + REFRESH
         return own | self._painter.frame(viewer)
+
+
+def _next_tick(now: float) -> float:
+    """Ticks fall on a few moments of each second, so that the screens share their rounds."""
+    return math.ceil((now + TICK) / SLOT - 0.5) * SLOT
 
 
 def _drawing(screen: Screen, actor: User | None) -> Drawing:

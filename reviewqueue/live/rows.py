@@ -8,15 +8,17 @@ from threading import Lock
 from typing import NamedTuple
 
 from cachetools import LRUCache
+from django.db.models import QuerySet
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
 from reviewqueue.board import Item
-from reviewqueue.listing import described, scripted
+from reviewqueue.listing import described, listed, scripted
 from reviewqueue.queue import Queue
 from reviewqueue.templatetags.components import age_at
 from reviewqueue.together.assigning import assignee_name
+from trident.database.statements import prepared
 from trident.demo.actions import NAME as SAMPLE
 from trident.jobs.models import Decision
 from trident.pipeline.models import Run
@@ -66,14 +68,24 @@ Row = tuple[str, datetime]
 Drawer = Callable[[list[int], str], Iterator[tuple[int, Row]]]
 
 
-def _decisions(pks: list[int], query: str) -> Iterator[tuple[int, Row]]:
+@prepared
+def _asked(pks: list[int]) -> QuerySet[Decision]:
     found = Decision.objects.filter(pk__in=pks).select_related("job", "project")
-    for each in found.annotate(scripted=scripted("job"), assignee=assignee_name()):
+    return found.annotate(scripted=scripted("job"), assignee=assignee_name())
+
+
+@prepared
+def _listed(pks: list[int]) -> QuerySet[Run]:
+    return listed(Run.objects.filter(pk__in=pks))
+
+
+def _decisions(pks: list[int], query: str) -> Iterator[tuple[int, Row]]:
+    for each in _asked(pks):
         yield each.pk, (render_to_string("queue/rows/decision.html", {"decision": each, "query": query}), each.created)
 
 
 def _runs(pks: list[int], query: str) -> Iterator[tuple[int, Row]]:
-    for each in described(Run.objects.filter(pk__in=pks)):
+    for each in described(_listed(pks)):
         yield each.pk, (render_to_string("components/run_row.html", {"run": each, "ageless": True}), each.changed)
 
 

@@ -52,7 +52,7 @@ class Preferences(models.Model):
 class Owned(models.QuerySet[M]):
     def visible_to(self, actor: User) -> Self:
         """What has no owner is a project's, and so the admins'."""
-        return self.filter(Q(owner=actor) | Q(owner=None) if actor.is_admin else Q(owner=actor))
+        return self.filter(Q(owner=actor.pk) | Q(owner=None) if actor.is_admin else Q(owner=actor.pk))
 
 
 class Destination(models.Model):

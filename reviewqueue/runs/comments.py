@@ -10,6 +10,7 @@ from reviewqueue.runs.diff.markup import visible
 from reviewqueue.runs.models import Comment
 from trident.accounts.models import User
 from trident.agents.text import as_typed, shorten
+from trident.database.statements import prepared
 from trident.errors import TooLarge
 from trident.jobs.actions import MAX_MESSAGE
 from trident.jobs.models import Decision
@@ -20,7 +21,10 @@ MAX_QUOTE = 200
 
 def unsent(actor: User, run_id: int | None) -> QuerySet[Comment]:
     undone = Q(sent_with__decided=None) | Q(sent_with__decided__gt=F("sent"))
-    return Comment.objects.filter(Q(sent=None) | undone, person=actor, run__pk=run_id or 0)
+    return Comment.objects.filter(Q(sent=None) | undone, Q(run__pk=run_id), person=actor.pk)
+
+
+list_unsent = prepared(unsent)
 
 
 def place_of(comment: Comment) -> Place:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from reviewqueue.runs.diff.comparison import Comparison
 from reviewqueue.runs.diff.files import File
 from reviewqueue.runs.models import Look, Viewed
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.pipeline.models import Run
 from trident.vcs.mirror import Mirror
 
@@ -28,7 +29,7 @@ class Since:
 
 
 def since_last_look(actor: User, change: Comparison) -> Since | None:
-    look = Look.objects.filter(run=change.run, person=actor).first()
+    look = _looks.first(change.run.pk, actor.pk)
     if look is None or not _is_present(change):
         return None
     start, head = look.start, look.head
@@ -43,13 +44,19 @@ def since_last_look(actor: User, change: Comparison) -> Since | None:
 
 def record_look(actor: User, change: Comparison) -> None:
     """The look before it is kept, so that the comparison stays until the run changes again."""
+    last = _looks.first(change.run.pk, actor.pk)
+    if not _is_present(change) or not change.files or (last and (last.start, last.head) == (change.old, change.new)):
+        return
     looks = Look.objects.filter(run=change.run, person=actor)
     seen = {"start": change.old, "head": change.new}
-    if not _is_present(change) or not change.files or looks.filter(**seen).exists():
-        return
     with transaction.atomic():
         Look.objects.get_or_create(run=change.run, person=actor, defaults=seen)
         looks.exclude(**seen).update(earlier_start=F("start"), earlier_head=F("head"), **seen)
+
+
+@prepared
+def _looks(run: int, person: int) -> QuerySet[Look]:
+    return Look.objects.filter(run=run, person=person)
 
 
 def _is_present(change: Comparison) -> bool:

@@ -4,16 +4,18 @@ from collections.abc import Set
 from dataclasses import dataclass
 from typing import Any
 
+from django.db.models import Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from reviewqueue.evidence import evidence_of
-from reviewqueue.listing import runs_seen_by
+from reviewqueue.listing import described_run
 from reviewqueue.live.screens import Drawing, fragments_of
 from reviewqueue.runs.activity import activity_of
 from reviewqueue.runs.spending import Spending
 from reviewqueue.runs.timeline import Entry, steps_ahead, timeline_of
 from reviewqueue.together import discussion
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.jobs.models import Attempt, Hold
 from trident.pipeline.checking.artifacts import artifacts_of
 from trident.pipeline.models import Run
@@ -47,7 +49,7 @@ class RunScreen:
         return self.run in jobs
 
     def draw(self, actor: User) -> Drawing:
-        run = get_object_or_404(runs_seen_by(actor), id=self.run)
+        run = described_run(actor, self.run)
         rounds, attempt = timeline_of(run), self._attempt_of(run)
         context: dict[str, Any] = {
             "screen": self,
@@ -75,9 +77,14 @@ class RunScreen:
     def _attempt_of(self, run: Run) -> Attempt | None:
         """Whose log is shown. Under a diff, that is only an attempt at work."""
         if self.tab == "diff":
-            return run.attempts.filter(state=Attempt.State.RUNNING).defer("input").last()
+            return _newest.first(run.pk, True)
         if self.tab != "steps":
             return None
         if self.attempt:
             return get_object_or_404(run.attempts, pk=self.attempt)
-        return run.attempts.filter(state=Attempt.State.RUNNING).last() or run.attempts.last()
+        return _newest.first(run.pk, True) or _newest.first(run.pk, False)
+
+
+@prepared
+def _newest(run: int, at_work: bool) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(Q(state=Attempt.State.RUNNING) if at_work else Q(), job=run).order_by("-pk")[:1]

@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from reviewqueue.runs.spending import Spending
 from trident.agents.schemas import ReviewResult
+from trident.database.statements import prepared
 from trident.jobs.models import Attempt, Decision, Event
 from trident.pipeline.checking.checks import COULD_NOT_RUN
 from trident.pipeline.models import Run
@@ -72,13 +73,28 @@ def entries_of(attempts: QuerySet[Attempt]) -> list[Entry]:
 
 def timeline_of(run: Run) -> list[Round]:
     """What a person did stands in the round of the attempt before it."""
-    by_people: list[Decision | Event] = [*run.decisions.defer("subject"), *run.events.filter(kind__in=BY_PEOPLE)]
+    by_people: list[Decision | Event] = [*_decisions(run.pk), *_events(run.pk)]
     rounds = [Round(0)]
-    for entry in sorted([*entries_of(run.attempts.all()), *by_people], key=_moment):
+    for entry in sorted([*map(Entry, _attempts(run.pk)), *by_people], key=_moment):
         if isinstance(entry, Entry) and entry.attempt.role != Step.PLAN and entry.attempt.round != rounds[-1].number:
             rounds.append(Round(entry.attempt.round))
         rounds[-1].entries.append(entry)
     return rounds
+
+
+@prepared
+def _decisions(run: int) -> QuerySet[Decision]:
+    return Decision.objects.filter(job=run).defer("subject")
+
+
+@prepared
+def _events(run: int) -> QuerySet[Event]:
+    return Event.objects.filter(job=run, kind__in=BY_PEOPLE)
+
+
+@prepared
+def _attempts(run: int) -> QuerySet[Attempt]:
+    return Attempt.objects.filter(job=run).defer("log", "input")
 
 
 def _moment(entry: Entry | Decision | Event) -> datetime:

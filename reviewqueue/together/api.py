@@ -108,7 +108,7 @@ def dismiss_mention(request: HttpRequest, pk: int) -> Removed:
 def _people(decision: Decision) -> DecisionPeople:
     return DecisionPeople(
         assignee=assigning.assignee_of(decision) or None,
-        assignable=[each.username for each in assigning.deciders(decision)],
+        assignable=assigning.deciders(decision),
         present=presence.present().get(decision.job_id or 0, []),
     )
 

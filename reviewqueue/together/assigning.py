@@ -6,7 +6,7 @@ from django.db.models import OuterRef, Subquery, Value
 from django.db.models.functions import Coalesce
 
 from reviewqueue.together.models import Assignment
-from reviewqueue.together.team import team_of, tell
+from reviewqueue.together.team import tell
 from trident.accounts.models import User
 from trident.errors import Conflict
 from trident.jobs.actions import why_closed
@@ -14,6 +14,7 @@ from trident.jobs.approving import still_needed
 from trident.jobs.auditing import record_decision
 from trident.jobs.models import Decision
 from trident.projects.models import Role
+from trident.projects.models.project import names_with
 
 
 def assignee_name() -> Coalesce:
@@ -27,10 +28,10 @@ def assignee_of(decision: Decision) -> str:
     return own.values_list("user__username", flat=True).first() or ""
 
 
-def deciders(decision: Decision) -> list[User]:
+def deciders(decision: Decision) -> list[str]:
     """Those whose role, and the project's rules on approval, let them settle it."""
     needs = still_needed(decision)
-    return [each for each in team_of(decision.project_id, Role.MAINTAINER) if not needs.objection_to(each.username)]
+    return [name for name in names_with(Role.MAINTAINER, decision.project_id or 0) if not needs.objection_to(name)]
 
 
 @transaction.atomic
@@ -42,7 +43,7 @@ def assign(actor: User, decision: Decision, name: str) -> None:
     job.project.require(actor, Role.MAINTAINER)
     if decision.state not in Decision.PENDING:
         raise Conflict(why_closed(decision))
-    chosen = [each for each in deciders(decision) if each.username == name]
+    chosen = list(User.objects.filter(username=name)) if name in deciders(decision) else []
     if name and not chosen:
         raise ValidationError("A decision can be assigned only to someone who could approve it.")
     before = assignee_of(decision)

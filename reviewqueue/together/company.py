@@ -2,8 +2,9 @@
 
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
+from typing import Any
 
-from django.db.models import Count, Max
+from django.db.models import Count, Max, QuerySet
 from django.utils import timezone
 from django.utils.safestring import SafeString
 
@@ -11,6 +12,7 @@ from reviewqueue.board import Board
 from reviewqueue.live.screens import fragment, fragments_of
 from reviewqueue.together import discussion, presence
 from reviewqueue.together.models import Comment
+from trident.database.statements import prepared
 
 # The page names three people besides its own, and then says that there are others.
 MAX_NAMED = 5
@@ -40,8 +42,12 @@ class Company:
 
     @cached_property
     def _comments(self) -> dict[int, tuple[int, datetime | None]]:
-        rows = Comment.objects.filter(job__in=self._board.jobs_of_cards).order_by().values_list("job")
-        return {job: (count, last) for job, count, last in rows.annotate(Count("pk"), Max("created"))}
+        return {job: (count, last) for job, count, last in _counted(list(self._board.jobs_of_cards))}
+
+
+@prepared
+def _counted(jobs: list[int]) -> QuerySet[Comment, Any]:
+    return Comment.objects.filter(job__in=jobs).order_by().values_list("job").annotate(Count("pk"), Max("created"))
 
 
 @lru_cache(maxsize=256)

@@ -85,7 +85,7 @@ def newest(job: int) -> dict[str, object]:
 
 
 def unseen_mentions(actor: User) -> QuerySet[Comment]:
-    mine = Mention.objects.filter(user=actor).values("comment")
+    mine = Mention.objects.filter(user=actor.pk).values("comment")
     seen = Comment.objects.filter(pk__in=mine, job__project__in=Project.objects.visible_to(actor))
     return seen.select_related("job").order_by("-pk")
 

@@ -1,15 +1,16 @@
 """Who has a card open. It is kept in the database, so that every web process knows."""
 
 from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import OuterRef
+from django.db.models import OuterRef, QuerySet
 from django.utils import timezone
 
 from reviewqueue.together.models import Presence
 from trident import bells
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.projects.models import Role
 from trident.projects.models.project import has_role
 
@@ -36,9 +37,13 @@ def leave(actor: User, tab: str, job: int) -> None:
 
 def present() -> dict[int, list[str]]:
     """Names, by job."""
-    here = Presence.objects.filter(has_role(Role.VIEWER, "user", OuterRef("job__project")), until__gt=timezone.now())
-    rows = here.values_list("job", "user__username")
     names = defaultdict[int, list[str]](list)
-    for job, name in sorted(set(rows)):
+    for job, name in sorted(set(_here(timezone.now()))):
         names[job].append(name)
     return dict(names)
+
+
+@prepared
+def _here(now: datetime) -> QuerySet[Presence, tuple[int, str]]:
+    here = Presence.objects.filter(has_role(Role.VIEWER, "user", OuterRef("job__project")), until__gt=now)
+    return here.values_list("job", "user__username")

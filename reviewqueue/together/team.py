@@ -10,8 +10,8 @@ from trident.projects.models import Role
 from trident.projects.models.project import has_role
 
 
-def team_of(project: int | None, role: Role = Role.VIEWER) -> QuerySet[User]:
-    return User.objects.filter(has_role(role, "pk", project or 0)).order_by("username")
+def team_of(project: int) -> QuerySet[User]:
+    return User.objects.filter(has_role(Role.VIEWER, "pk", project)).order_by("username")
 
 
 def tell(actor: User, job: Job, what: str, people: list[User], **data: object) -> None:

@@ -126,8 +126,10 @@ def _page(request: SignedIn, form: DecisionForm | None, *, refusal: str = "") ->
 
 def _last_decided(request: SignedIn) -> dict[str, object]:
     pk = request.COOKIES.get(DECIDED, "")
+    if not pk.isdecimal() or len(pk) >= 20:
+        return {}
     mine = Decision.objects.visible_to(request.user).filter(decided_by=request.user.username).select_related("job")
-    decision = mine.filter(pk=pk).first() if pk.isdecimal() and len(pk) < 20 else None
+    decision = mine.filter(pk=pk).first()
     if decision is None or decision.decided is None:
         return {}
     left = settings.TRIDENT_UNDO_SECONDS - (timezone.now() - decision.decided).total_seconds()

@@ -1,6 +1,6 @@
 """Fetching and authorising in one step. What an actor may not see does not exist for them."""
 
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from django.db.models import Model, QuerySet
 from django.http import Http404
@@ -29,11 +29,16 @@ def project_to_administer(actor: User, name: str, **_: object) -> Project:
 
 def row_for(actor: User, visible: QuerySet[M], pk: int, role: Role) -> M:
     """One of a project's rows, from those that are `visible` to the actor, who must have the role there."""
-    row: Any = visible.filter(pk=pk).first()
-    if row is None or row.project is None:
-        raise Http404(f"There is no {visible.model._meta.verbose_name} {pk}.")
-    row.project.require(actor, role)
-    return row  # type: ignore[no-any-return]
+    return permitted(actor, visible.filter(pk=pk).first(), role, f"{visible.model._meta.verbose_name} {pk}")
+
+
+def permitted(actor: User, row: M | None, role: Role, name: str) -> M:
+    """A row that was looked for among those visible to the actor, who must have the role on its project."""
+    project: Project | None = getattr(row, "project", None)
+    if row is None or project is None:
+        raise Http404(f"There is no {name}.")
+    project.require(actor, role)
+    return row
 
 
 def project_ids(actor: User, role: Role) -> set[int]:

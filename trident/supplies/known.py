@@ -77,12 +77,12 @@ def known_secrets(projects: Collection[int], *, of_instance: bool = True) -> Kno
     if of_instance:
         rows += _sealed_rows()
     if projects:
-        rows += Supply.objects.filter(project__in=projects, secret=True).values_list("name", "pk", "sealed")
+        rows += _supplied_rows(list(projects))
     return _known(frozenset(rows))
 
 
-def with_supplies(projects: QuerySet[Project]) -> list[int]:
-    return list(projects.filter(has_supplies=True).values_list("pk", flat=True))
+def with_supplies(projects: QuerySet[Project]) -> QuerySet[Project, int]:
+    return projects.filter(has_supplies=True).values_list("pk", flat=True)
 
 
 def already_read() -> Known:
@@ -101,6 +101,11 @@ def _sealed_rows() -> QuerySet[Any, Any]:
     )
     rows: QuerySet[Any, Any] = first.union(*rest, all=True)
     return rows
+
+
+@prepared
+def _supplied_rows(projects: list[int]) -> QuerySet[Supply, Row]:
+    return Supply.objects.filter(project__in=projects, secret=True).values_list("name", "pk", "sealed")
 
 
 @lru_cache(maxsize=256)

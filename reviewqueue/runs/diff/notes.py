@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from reviewqueue.runs.comments import place_of, unsent
+from django.db.models import Q, QuerySet
+
+from reviewqueue.runs.comments import list_unsent, place_of
 from reviewqueue.runs.diff.comparison import Comparison, Place
 from reviewqueue.runs.diff.files import File
 from reviewqueue.runs.diff.rows import Text
 from reviewqueue.runs.models import Comment
 from trident.accounts.models import User
-from trident.pipeline.models import Thread
+from trident.database.statements import prepared
+from trident.pipeline.models import Review, Thread
 from trident.pipeline.models.reviews import Stance
 
 
@@ -33,11 +36,10 @@ class Notes:
     def findings(self) -> list[Note]:
         """Those of the last review of this commit. The run's newest commit also keeps those that are still open."""
         run, head = self.comparison.run, self.comparison.new
-        reviews = run.reviews.all() if head == run.head else run.reviews.filter(commit=head)
-        turn = reviews.values_list("turn", flat=True).last()
+        turn = _last_review.first(run.pk, head == run.head, head)
         found = [
             thread
-            for thread in (run.threads.filter(about="") if turn is not None else ())
+            for thread in (_on_code(run.pk) if turn is not None else ())
             if any(said["turn"] == turn for said in thread.said(Stance.RAISED, Stance.NOTED))
             or (head, thread.version_id, thread.state) == (run.head, run.version_id, Thread.State.OPEN)
         ]
@@ -48,7 +50,9 @@ class Notes:
 
     @cached_property
     def comments(self) -> list[Note]:
-        return [self._note(each, place_of(each), each.commit) for each in unsent(self.actor, self.comparison.run.pk)]
+        return [
+            self._note(each, place_of(each), each.commit) for each in list_unsent(self.actor, self.comparison.run.pk)
+        ]
 
     @cached_property
     def by_file(self) -> dict[int, list[Note]]:
@@ -71,6 +75,17 @@ class Notes:
         """Each with its position in its file, or None if the diff has no line for it."""
         texts = self.comparison.texts(list({note.file.number: note.file for note in notes if note.file}.values()))
         return [(note, position_in(texts.get(note.file.number) if note.file else None, note)) for note in notes]
+
+
+@prepared
+def _last_review(run: int, of_any_commit: bool, commit: str) -> QuerySet[Review, int]:
+    reviews = Review.objects.filter(Q() if of_any_commit else Q(commit=commit), run=run)
+    return reviews.order_by("-pk").values_list("turn", flat=True)[:1]
+
+
+@prepared
+def _on_code(run: int) -> QuerySet[Thread]:
+    return Thread.objects.filter(run=run, about="")
 
 
 def position_in(text: Text | None, note: Note) -> int | None:

@@ -6,10 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from django.db.models import QuerySet
+
 from reviewqueue.runs.diff.files import File
 from reviewqueue.runs.diff.notes import Note, Notes, position_in
 from reviewqueue.runs.diff.rows import WIDTH, Gap, Line, Text
 from reviewqueue.runs.models import Viewed
+from trident.database.statements import prepared
 
 FILES, ROWS = 12, 200
 # The first screen has fewer rows, to come sooner.
@@ -45,8 +48,7 @@ class Reader:
 
     @cached_property
     def viewed(self) -> set[str]:
-        marks = Viewed.objects.filter(run=self.notes.comparison.run, person=self.notes.actor)
-        return set(marks.values_list("mark", flat=True))
+        return set(_marks(self.notes.comparison.run.pk, self.notes.actor.pk))
 
     def sections(self, first: int, room: int, at: int | None = None) -> list[Section]:
         """From the file of that number on. With `at`, the first one is open and begins at that position."""
@@ -103,3 +105,8 @@ def _portion(text: Text, rows: Iterable[Line | Gap], notes: dict[int, list[Note]
             break
     text.paint([row for row, _ in portion.rows], width)
     return portion
+
+
+@prepared
+def _marks(run: int, person: int) -> QuerySet[Viewed, str]:
+    return Viewed.objects.filter(run=run, person=person).values_list("mark", flat=True)

@@ -1,6 +1,6 @@
 from django import template
 
-from reviewqueue.runs.comments import place_of, unsent
+from reviewqueue.runs.comments import list_unsent, place_of
 from reviewqueue.runs.diff.comparison import Comparison
 from reviewqueue.runs.diff.markup import visible
 from reviewqueue.runs.looks import Since, since_last_look
@@ -16,7 +16,7 @@ register.filter(place_of)
 
 @register.simple_tag
 def comment_count(actor: User, run: Run) -> int:
-    return unsent(actor, run.pk).count()
+    return len(list_unsent(actor, run.pk))
 
 
 @register.simple_tag

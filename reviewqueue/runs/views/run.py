@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from briefs.library.deferrals import deferrals_of
-from reviewqueue.listing import runs_seen_by
+from reviewqueue.listing import described, runs_seen_by
 from reviewqueue.runs.screen import RunScreen
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn, page_of, telling_refusal
@@ -26,6 +26,7 @@ def runs(request: SignedIn) -> HttpResponse:
         project = project_for(request.user, name)
         found = found.filter(project=project)
     page = page_of(request, found)
+    page.object_list = described(page.object_list)
     return render(request, "runs/list.html", {"page": page, "project": project})
 
 

@@ -1,20 +1,23 @@
 """Showing what a run's checks left to look at."""
 
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.http import content_disposition_header
 
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.jobs.models import Artifact, Job
-from trident.pipeline.models import Run
+from trident.pipeline.models import CheckResult, Run
 
 # A report may style itself, but it has no script, no origin and no network.
 POLICY = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'; frame-ancestors 'none'"
 TEXT_TYPES = {"html": "text/html", "htm": "text/html", "svg": "image/svg+xml"}
 
 
-def artifacts_of(run: Run) -> list[Artifact]:
-    checks = run.checkresults.filter(commit__in=[run.head, run.candidate]).values("attempt")
-    return list(Artifact.objects.filter(attempt__in=checks).defer("content"))
+@prepared
+def artifacts_of(run: Run) -> QuerySet[Artifact]:
+    checks = CheckResult.objects.filter(run=run.pk, commit__in=[run.head, run.candidate]).values("attempt")
+    return Artifact.objects.filter(attempt__in=checks).defer("content")
 
 
 def artifact(request: HttpRequest, pk: int) -> HttpResponse:

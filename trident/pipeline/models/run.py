@@ -3,9 +3,11 @@
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from django.apps import apps
 from django.db import models
 
 from trident.agents.schemas import PlanResult
+from trident.database.statements import prepared
 from trident.jobs.models import Attempt, Decision, Hold, Job, OfProjects
 from trident.pipeline.contract import Contract
 from trident.pipeline.table import Step
@@ -178,7 +180,7 @@ class Run(Job):
 
     @property
     def plan(self) -> "Plan | None":
-        return self.plans.filter(models.Q(version=self.version_id) | models.Q(proposal=self.version_id)).last()
+        return _plans.first(self)
 
     def next_version(self, contract: Contract, source: str, written_by: str) -> ContractVersion:
         """Not yet saved, and not yet the run's."""
@@ -194,11 +196,10 @@ class Run(Job):
         return {"run": self, "attempt": attempt, **facts}
 
     def latest_checks(self) -> list["CheckResult"]:
-        return _last_turn(self.checkresults.select_related("attempt").defer("attempt__input"))
+        return _latest_checks(self)
 
     def latest_reviews(self) -> list["Review"]:
-        reviews = self.reviews.filter(version=self.version_id).prefetch_related("findings")
-        return _last_turn(reviews.select_related("attempt").defer("attempt__input", "attempt__log"))
+        return _latest_reviews(self)
 
     @property
     def status(self) -> str:
@@ -206,8 +207,7 @@ class Run(Job):
         if self.state != Job.State.ACTIVE:
             return self.state if self.state == Job.State.STOPPED else self.step
         holds = {hold.kind for hold in self.holds.all()}
-        stuck = {"state": Decision.State.OPEN, "kind": Decision.Kind.STUCK}
-        if Hold.Kind.OBSTACLE in holds or (Hold.Kind.DECISION in holds and self.decisions.filter(**stuck).exists()):
+        if Hold.Kind.OBSTACLE in holds or (Hold.Kind.DECISION in holds and _stuck(self.pk)):
             return "stuck"
         return next(iter(holds & {Hold.Kind.PARKED, Hold.Kind.TAKEN}), self.step)
 
@@ -220,9 +220,31 @@ class Run(Job):
         return " ".join(hold.reason for hold in self.holds.all())
 
 
-def _last_turn(rows: "models.QuerySet[E]") -> list[E]:
-    turn = rows.prefetch_related(None).values_list("turn", flat=True).last()
-    return [] if turn is None else list(rows.filter(turn=turn))
+@prepared
+def _plans(run: Run) -> "models.QuerySet[Plan]":
+    of_contract = models.Q(version=run.version_id) | models.Q(proposal=run.version_id)
+    return Plan.objects.filter(of_contract, run=run.pk).order_by("-pk")[:1]
+
+
+@prepared
+def _stuck(run: int) -> models.QuerySet[Decision, int]:
+    stuck = Decision.objects.filter(job=run, state=Decision.State.OPEN, kind=Decision.Kind.STUCK)
+    return stuck.values_list("pk", flat=True)
+
+
+@prepared
+def _latest_checks(run: Run) -> "models.QuerySet[CheckResult]":
+    return _last_turn(apps.get_model("pipeline.CheckResult").objects.filter(run=run.pk)).defer("attempt__input")
+
+
+@prepared
+def _latest_reviews(run: Run) -> "models.QuerySet[Review]":
+    reviews = _last_turn(apps.get_model("pipeline.Review").objects.filter(run=run.pk, version=run.version_id))
+    return reviews.defer("attempt__input", "attempt__log")
+
+
+def _last_turn(rows: "models.QuerySet[E]") -> "models.QuerySet[E]":
+    return rows.filter(turn=models.Subquery(rows.order_by("-pk").values("turn")[:1])).select_related("attempt")
 
 
 class Submission(models.Model):

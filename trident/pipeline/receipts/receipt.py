@@ -1,17 +1,18 @@
 """The receipt: what was asked, what was shown, what it cost and who decided."""
 
 from functools import lru_cache
+from math import fsum
 from typing import Any
 
-from django.db.models import Count, Q, Sum
-from django.forms.models import model_to_dict
+from django.db.models import QuerySet
 
-from trident.jobs.models import Action, Decision
+from trident.database.statements import prepared
+from trident.jobs.models import Action, Attempt, Decision
 from trident.pipeline.checking.checks import record_of_check
 from trident.pipeline.checking.flags import flags_of
 from trident.pipeline.checking.proofs import records_of_proofs
 from trident.pipeline.delivery.offers import record_of_pull
-from trident.pipeline.models import Receipt, Review, Run
+from trident.pipeline.models import Finding, Receipt, Review, Run
 from trident.pipeline.reviewing.standing import same_heads
 from trident.pipeline.reviewing.threads import threads_of
 from trident.vcs.git import text
@@ -20,7 +21,7 @@ from trident.vcs.mirror import Mirror
 
 def receipt_of(run: Run) -> dict[str, Any]:
     """Frozen once the run has merged; until then, the evidence so far."""
-    frozen = Receipt.objects.filter(run=run).first()
+    frozen = _frozen.first(run.pk)
     return dict(frozen.body) if frozen else record_of(run) | {"state": run.status, "merge_commit": None}
 
 
@@ -29,7 +30,7 @@ def record_of(run: Run) -> dict[str, Any]:
     plan = run.plan
     reviews = [review for review in run.latest_reviews() if review.commit in same_heads(run)]
     checks = [row for row in run.latest_checks() if row.commit in (run.head, run.candidate)]
-    decisions = list(run.decisions.all())
+    decisions = _decisions(run.pk)
     proofs = records_of_proofs(run)
     cards = (each.subject for each in decisions if each.kind == Decision.Kind.MERGE)
     shown = [subject for subject in cards if run.is_shown_in(subject)]
@@ -62,18 +63,34 @@ def record_of(run: Run) -> dict[str, Any]:
 
 def cost_of(run: Run) -> dict[str, Any]:
     """`usd` sums the calls that reported a cost, and is None if none did. `unpriced_calls` counts the others."""
-    return (
-        run.attempts.exclude(agent_kind="")
-        .exclude(fault="not_started")
-        .aggregate(
-            calls=Count("pk"),
-            unpriced_calls=Count("pk", filter=Q(cost_usd=None)),
-            usd=Sum("cost_usd"),
-            input_tokens=Sum("input_tokens", default=0),
-            output_tokens=Sum("output_tokens", default=0),
-            cached_tokens=Sum("cached_tokens", default=0),
-        )
-    )
+    calls = _calls(run.pk)
+    prices = [each["cost_usd"] for each in calls if each["cost_usd"] is not None]
+    tokens = {
+        name: sum(each[name] or 0 for each in calls) for name in ("input_tokens", "output_tokens", "cached_tokens")
+    }
+    usd = fsum(prices) if prices else None
+    return {"calls": len(calls), "unpriced_calls": len(calls) - len(prices), "usd": usd, **tokens}
+
+
+@prepared
+def _calls(run: int) -> QuerySet[Attempt, Any]:
+    calls: QuerySet[Attempt] = Attempt.objects.filter(job=run).exclude(agent_kind="").exclude(fault="not_started")
+    return calls.values("cost_usd", "input_tokens", "output_tokens", "cached_tokens")
+
+
+@prepared
+def _findings(review: int) -> QuerySet[Finding, Any]:
+    return Finding.objects.filter(review=review).values("kind", "file", "line", "text", "blocks")
+
+
+@prepared
+def _frozen(run: int) -> QuerySet[Receipt]:
+    return Receipt.objects.filter(run=run)
+
+
+@prepared
+def _decisions(run: int) -> QuerySet[Decision]:
+    return Decision.objects.filter(job=run)
 
 
 @lru_cache(maxsize=64)
@@ -96,7 +113,7 @@ def _review(review: Review) -> dict[str, Any]:
         "fixes": review.rulings,
         "scope": review.scope,
         "tests": review.tests,
-        "findings": [model_to_dict(each, ["kind", "file", "line", "text", "blocks"]) for each in review.findings.all()],
+        "findings": _findings(review.pk),
     }
 
 

@@ -4,7 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import count
 
+from django.db.models import QuerySet
+
 from trident.agents.schemas import Answer
+from trident.database.statements import prepared
 from trident.pipeline.models import Run, Thread
 from trident.pipeline.models.reviews import Stance
 from trident.pipeline.panel.likeness import likeness
@@ -16,7 +19,12 @@ FORGE = "Forge"
 
 def threads_of(run: Run) -> list[Thread]:
     """A new version of the contract voids the reviews, and their findings with them."""
-    return list(run.threads.filter(version=run.version_id))
+    return _threads(run)
+
+
+@prepared
+def _threads(run: Run) -> QuerySet[Thread]:
+    return Thread.objects.filter(run=run.pk, version=run.version_id)
 
 
 def after_review(run: Run, opinions: Sequence[Opinion], sightings: Sequence[Sighting]) -> list[Thread]:

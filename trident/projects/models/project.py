@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils.module_loading import import_string
 
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.hosts.courier import courier_for
 from trident.projects.commits import committer_of
 from trident.projects.models.agent import valid_name
@@ -43,7 +44,7 @@ class ProjectQuerySet(models.QuerySet["Project"]):
             return self.none()
         if actor.maintains_everything:
             return self
-        return self.filter(holds(role, "members__"), members__user=actor)
+        return self.filter(holds(role, "members__"), members__user=actor.pk)
 
 
 class Project(models.Model):
@@ -91,11 +92,11 @@ class Project(models.Model):
         return remote
 
     def permits(self, actor: User, role: Role) -> bool:
-        return actor.is_admin or Project.objects.visible_to(actor, role).filter(pk=self.pk).exists()
+        return actor.is_admin or bool(_permitted(actor, role, self.pk))
 
     def deciders(self) -> set[str]:
         """The names of its maintainers, and of the admins."""
-        return set(User.objects.filter(has_role(Role.MAINTAINER, "pk", self.pk)).values_list("username", flat=True))
+        return set(names_with(Role.MAINTAINER, self.pk))
 
     def require(self, actor: User, role: Role) -> None:
         actor.scope.require(role)
@@ -110,3 +111,14 @@ class Member(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_per_project")]
+
+
+@prepared
+def _permitted(actor: User, role: Role, project: int) -> models.QuerySet[Project, int]:
+    return Project.objects.visible_to(actor, role).filter(pk=project).order_by().values_list("pk", flat=True)
+
+
+@prepared
+def names_with(role: Role, project: int) -> models.QuerySet[User, str]:
+    """Of its members and the admins, in order."""
+    return User.objects.filter(has_role(role, "pk", project)).order_by("username").values_list("username", flat=True)
