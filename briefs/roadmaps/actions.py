@@ -12,7 +12,7 @@ from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.agents.text import as_typed, storable
 from trident.budgets.actions import open_budget
-from trident.errors import Conflict
+from trident.errors import Conflict, TooLarge
 from trident.jobs.actions import MAX_MESSAGE
 from trident.jobs.models import Job
 from trident.jobs.state import announce, change
@@ -139,5 +139,5 @@ def _plan(actor: User, roadmap: Roadmap, step: str, request: str) -> Planning:
 
 def _said(words: str, field: str) -> str:
     if len(words := as_typed(words).strip()) > MAX_MESSAGE:
-        raise ValidationError({field: f"That is over the limit of {MAX_MESSAGE:,} characters."})
+        raise TooLarge({field: f"That is over the limit of {MAX_MESSAGE:,} characters."})
     return words
