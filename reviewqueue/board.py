@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -66,6 +66,24 @@ _in_queue = prepared(lambda: _as_items(Decision.objects.in_queue()))
 _set_aside = prepared(
     lambda: _as_items(Decision.objects.filter(state=Decision.State.PARKED).exclude(job__kind=Job.RUN))
 )
+_parked = prepared(lambda: Decision.objects.filter(state=Decision.State.PARKED).values_list("job", flat=True))
+
+
+def _runs(state: Job.State) -> QuerySet[Job, tuple[Any, ...]]:
+    last_event = Subquery(Event.objects.filter(job=OuterRef("pk")).order_by("-pk").values("pk")[:1])
+    fields = ("pk", "project", "id", "title", "state", Cast("changed", TextField()), last_event)
+    return Job.objects.filter(kind=Job.RUN, state=state).values_list(*fields)
+
+
+@prepared
+def _active() -> QuerySet[Job, tuple[Any, ...]]:
+    asking = Decision.objects.filter(job=OuterRef("pk"), state=Decision.State.OPEN)
+    return _runs(Job.State.ACTIVE).filter(~Exists(asking)).order_by("pk")
+
+
+@prepared
+def _ended(state: Job.State, since: datetime) -> QuerySet[Job, tuple[Any, ...]]:
+    return _runs(state).filter(changed__gte=since).order_by("-changed")[:MAX_ENDED]
 
 
 class Board:
@@ -102,19 +120,13 @@ class Board:
     @cached_property
     def runs(self) -> dict[str, Shelf]:
         """Those that are running or parked, oldest first, and those that ended lately, newest first."""
-        last_event = Subquery(Event.objects.filter(job=OuterRef("pk")).order_by("-pk").values("pk")[:1])
-        fields = ("pk", "project", "id", "title", "state", Cast("changed", TextField()), last_event)
-        runs, now = Job.objects.filter(kind=Job.RUN).values_list(*fields), timezone.now()
-        asking = Decision.objects.filter(job=OuterRef("pk"), state=Decision.State.OPEN)
-        parked = set(Decision.objects.filter(state=Decision.State.PARKED).values_list("job", flat=True))
-        active = _ranked(runs.filter(~Exists(asking), state=Job.State.ACTIVE).order_by("pk"))
+        parked, active = set(_parked()), _ranked(_active())
         groups = {
             "active": [item for item in active if item.pk not in parked],
             "parked": [item for item in active if item.pk in parked],
         }
         for state, within in [(Job.State.STOPPED, STOPPED_LATELY), (Job.State.FINISHED, TODAY)]:
-            ended = runs.filter(state=state, changed__gte=now - within).order_by("-changed")
-            groups[state.value] = _ranked(ended[:MAX_ENDED])
+            groups[state.value] = _ranked(_ended(state, timezone.now() - within))
         return {name: Shelf(items) for name, items in groups.items()}
 
     @cached_property
