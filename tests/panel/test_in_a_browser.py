@@ -69,7 +69,7 @@ def test_a_person_amends_overrules_merges_and_drafts_a_brief_from_a_note(tmp_pat
         follow(page, "debt list")
         page.get_by_text(note["text"]).wait_for()
         looks_right(page)
-        press(page, "Brief from this note")
+        press(page, "New brief from this note")
         expect(page).to_have_title(re.compile("too terse"))
 
         page.goto(f"{trident.url}/settings/projects/{run.project}")
