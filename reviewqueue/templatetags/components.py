@@ -34,6 +34,9 @@ def icon(name: str, tone: str = "") -> SafeString:
 def field(content: SafeString, bound: BoundField, label: str) -> SafeString:
     """A form's field. The block is its help."""
     bound.label, bound.help_text = label, content
+    # allauth's fields repeat their own labels as placeholders.
+    if bound.field.widget.attrs.get("placeholder") == bound.field.label:
+        bound.field.widget.attrs["placeholder"] = False
     return render_to_string("components/field.html", {"field": bound})
 
 
@@ -42,6 +45,12 @@ def notice(content: SafeString, tone: str, symbol: str, role: str = "") -> SafeS
     return render_to_string(
         "components/notice.html", {"content": content, "tone": tone, "symbol": symbol, "role": role}
     )
+
+
+@register.simple_block_tag
+def removal(content: SafeString, title: str) -> SafeString:
+    """Folds away what cannot be undone. The block says what is lost, and ends with the button."""
+    return render_to_string("components/removal.html", {"content": content, "title": title})
 
 
 @register.simple_block_tag

@@ -12,7 +12,7 @@ def test_a_person_makes_a_token_reads_the_reference_and_revokes_the_token(triden
     page.on("request", lambda request: asked.append(request.url))
     sign_in(page, trident, member(trident))
     page.goto(f"{trident.url}/settings")
-    follow(page, "Tokens for the API")
+    follow(page, "Tokens")
     page.get_by_label("Name", exact=True).fill("laptop")
     press(page, "Make the token")
     headers = {"Authorization": f"Bearer {page.locator('#secret').inner_text()}"}
