@@ -26,7 +26,7 @@ def _document() -> Text:
 
 
 def _ticks(choices: list[tuple[Any, str]], coerce: Callable[[Any], Any] = int) -> forms.TypedMultipleChoiceField:
-    widget = forms.CheckboxSelectMultiple({"class": "ticks"})
+    widget = forms.CheckboxSelectMultiple()
     return forms.TypedMultipleChoiceField(choices=choices, coerce=coerce, required=False, widget=widget)
 
 
@@ -51,7 +51,7 @@ class RoadmapForm(ActionForm):
         ("idea", "An idea: interview me"),
     ]
 
-    origin = forms.ChoiceField(choices=ORIGINS, initial="path", widget=forms.RadioSelect({"class": "ticks"}))
+    origin = forms.ChoiceField(choices=ORIGINS, initial="path", widget=forms.RadioSelect)
     path = _line(list="documents")
     text = _document()
     idea = Text(required=False)

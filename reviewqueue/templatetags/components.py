@@ -35,7 +35,7 @@ def field(content: SafeString, bound: BoundField, label: str) -> SafeString:
     """A form's field. The block is its help."""
     bound.label, bound.help_text = label, content
     # allauth's fields repeat their own labels as placeholders.
-    if bound.field.widget.attrs.get("placeholder") == bound.field.label:
+    if bound.field.widget.attrs.get("placeholder") in (label, bound.field.label):
         bound.field.widget.attrs["placeholder"] = False
     return render_to_string("components/field.html", {"field": bound})
 

@@ -45,7 +45,7 @@ def test_a_bad_first_account_keeps_the_name_and_the_link(client, db, change, pro
 
 def test_signing_in_returns_to_the_page_that_was_wanted_and_signing_out_ends_it(client, admin):
     form = fields(client.get("/runs", follow=True)) | {"username": "admin"}
-    assert "correct username and password" in client.post("/login", form | {"password": "wrong"}).text
+    assert "correct name and password" in client.post("/login", form | {"password": "wrong"}).text
     assert client.post("/login", form | {"password": PASSWORD}).url == "/runs"
     client.post("/logout")
     assert client.get("/runs").status_code == 302

@@ -36,7 +36,7 @@ NEWS = {
 
 class Accounts(DefaultAccountAdapter):
     error_messages = DefaultAccountAdapter.error_messages | {
-        "username_password_mismatch": "Enter a correct username and password. Capital letters count in both.",
+        "username_password_mismatch": "Enter a correct name and password. Capital letters count in both.",
         "too_many_login_attempts": "There were too many tries. Wait five minutes.",
     }
 
