@@ -2,7 +2,12 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import typer
 
 ABOUT = "Turns a written brief into a planned, built, reviewed and merged change."
 GROUPS = {
@@ -52,21 +57,25 @@ def overview() -> str:
     return "\n".join(lines)
 
 
-def main() -> None:
-    if sys.argv[1:] in ([], ["--help"], ["-h"]):
-        print(overview())
-        sys.exit(0 if sys.argv[1:] else 2)
+def application(names: Iterable[str]) -> "typer.Typer":
     import typer
 
-    os.environ["DJANGO_SETTINGS_MODULE"] = "trident.settings"
-    os.environ["GIT_PYTHON_REFRESH"] = "quiet"  # A missing git gets a message from Trident, not an ImportError.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback(help=ABOUT)(lambda: None)
-    called = [name for name in sys.argv[1:2] if name in COMMANDS]
-    for name in called or COMMANDS:
+    for name in names:
         command = resolve_name(COMMANDS[name])
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
             app.command(name)(command)
-    app(prog_name="trident")
+    return app
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["--help"], ["-h"]):
+        print(overview())
+        sys.exit(0 if sys.argv[1:] else 2)
+    os.environ["DJANGO_SETTINGS_MODULE"] = "trident.settings"
+    os.environ["GIT_PYTHON_REFRESH"] = "quiet"  # A missing git gets a message from Trident, not an ImportError.
+    called = [name for name in sys.argv[1:2] if name in COMMANDS]
+    application(called or COMMANDS)(prog_name="trident")
