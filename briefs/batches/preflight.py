@@ -15,6 +15,7 @@ from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Decision, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
+from trident.jobs.target import look
 from trident.jobs.waiting import Stuck, ask, withdraw
 from trident.jobs.work import LOG_EXCERPT, SetupFailed, obtain, obtain_together
 from trident.pipeline.briefing import instructions_at
@@ -24,7 +25,6 @@ from trident.pipeline.checking.red_target import Failure
 from trident.pipeline.models import Batch, Run
 from trident.pipeline.ordering.batches import link_to
 from trident.pipeline.ordering.chains import cycle_in, graph_of, rank
-from trident.projects.actions import note_tip
 from trident.projects.components import rules_text
 from trident.projects.crew import Crew
 from trident.projects.models import Project
@@ -49,11 +49,7 @@ def _ready(batch: Batch) -> None:
 
 
 def _look(batch: Batch) -> None:
-    base = batch.project.base
-    if not (tip := batch.project.remote.tips(base).get(base)):
-        raise Stuck("target", f"The target branch {base} is gone. Put it back, or name its successor in the settings.")
-    note_tip(batch.project, tip)
-    _go(batch, CHECK, head=tip)
+    _go(batch, CHECK, head=look(batch))
 
 
 def _check(batch: Batch) -> None:
@@ -86,7 +82,7 @@ def _failures(batch: Batch) -> list[Failure]:
     suite = Suite(batch.head, batch.head, batch.commands, digest("preflight", batch.pk, batch.turn), f" on {base}")
     work = suite.work()
     # No agent has had a hand in this commit, and a new project's set-up has yet to learn its hosts.
-    bench = replace(work.bench, setup=work.bench.setup and replace(work.bench.setup, trusted=True))
+    bench = work.bench.with_trust(True)
     [attempts] = obtain_together(batch, replace(work, bench=bench))
     assert not isinstance(attempts, SetupFailed), "A trusted set-up that fails is a breakdown."
     failed = [name for name, attempt in zip(checks, attempts, strict=True) if not attempt.passed]

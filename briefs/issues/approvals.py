@@ -8,7 +8,7 @@ from briefs.issues.models import Issue, IssueIntake, PostedPlan
 from briefs.issues.posting import is_intact, say
 from trident.accounts.models import User
 from trident.accounts.ways import person_on_github
-from trident.errors import Conflict
+from trident.errors import Conflict, reason
 from trident.github.intake.actions import on_github
 from trident.github.intake.labels import remove_label
 from trident.github.intake.threads import Command, Thread, account_of, created, login_of
@@ -119,5 +119,4 @@ def _approve(actor: User, posted: PostedPlan, decision: Decision, message: str =
 
 
 def _refuse(issue: Issue, thread: Thread, key: str, login: str, what: str, refusal: Exception) -> None:
-    reason = " ".join(refusal.messages) if isinstance(refusal, ValidationError) else str(refusal)
-    say(issue, thread, f"refused-{key}", "refused", login=login, what=what, reason=reason)
+    say(issue, thread, f"refused-{key}", "refused", login=login, what=what, reason=reason(refusal))

@@ -6,7 +6,7 @@ a few times at most. It calls no model itself.
       └─ rework ◀┘
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -17,11 +17,12 @@ from briefs.batches.actions import start_batch
 from briefs.batches.entries import Entry
 from briefs.roadmaps.models import Milestone, MilestoneJob
 from briefs.roadmaps.rework import rework
-from briefs.roadmaps.stepping import ask_with_link, go, look, read_spec, starter
+from briefs.roadmaps.stepping import ask_with_link, go, read_spec, starter
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Decision, Hold, Job
 from trident.jobs.orders import digest
 from trident.jobs.state import wake
+from trident.jobs.target import look
 from trident.jobs.waiting import Stuck, ask, wait
 from trident.jobs.work import obtain
 from trident.pipeline.checking.checks import Suite
@@ -116,7 +117,7 @@ def _check(job: MilestoneJob) -> None:
     """Only a status of 0 from every check, at one commit of the target branch, completes the milestone."""
     suite = Suite(job.head, job.head, job.commands, digest("acceptance", job.pk, job.turn))
     work = suite.work()
-    bench = replace(work.bench, setup=work.bench.setup and replace(work.bench.setup, trusted=True))
+    bench = work.bench.with_trust(True)
     names = [each["name"] for each in job.checks]
     first = dict(zip(names, obtain(job, bench, *work.stages), strict=True))
     failed = [name for name in names if not first[name].passed]

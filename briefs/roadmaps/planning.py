@@ -11,12 +11,13 @@ from briefs.roadmaps.models import Milestone, Planning, Roadmap
 from briefs.roadmaps.proposals import accept, basis_of, known_of
 from briefs.roadmaps.results import Design, Founding, Interview, Proposal
 from briefs.roadmaps.spec import Spec
-from briefs.roadmaps.stepping import ask_with_link, go, look, read_spec
+from briefs.roadmaps.stepping import ask_with_link, go, read_spec
 from trident.agents.prompt import Prompt, render
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Checkout, Decision, Job
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
+from trident.jobs.target import look
 from trident.jobs.waiting import ask
 from trident.jobs.work import LOG_EXCERPT, obtain
 from trident.pipeline import briefing

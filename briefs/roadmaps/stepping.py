@@ -11,22 +11,12 @@ from trident.jobs.models import Decision, Job
 from trident.jobs.obstacles import Obstructed, get_help
 from trident.jobs.state import change
 from trident.jobs.waiting import Stuck
-from trident.projects.actions import note_tip
 from trident.projects.models import Role
 
 
 def go(job: Job, step: str, **fields: Any) -> None:
     with change(job, "stepped", {"to": step}, step=step, turn=job.turn + 1, faults=0, **fields):
         pass
-
-
-def look(job: Job) -> str:
-    """The target branch's tip as it is now."""
-    base = job.project.base
-    if not (tip := job.project.remote.tips(base).get(base)):
-        raise Stuck("target", f"The target branch {base} is gone. Put it back, or name its successor in the settings.")
-    note_tip(job.project, tip)
-    return tip
 
 
 def read_spec(roadmap: Roadmap) -> Spec:

@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 
 from trident.accounts.actions import require_admin
 from trident.accounts.views import SignedIn, posted, status_of, telling_refusal
+from trident.errors import reason
 from trident.github import connecting, repositories
 from trident.github.forms import AppForm, HostForm, NewAppForm, RepositoryForm, TokenForm
 from trident.github.hosts import addresses
@@ -59,7 +60,7 @@ def app_created(request: SignedIn) -> HttpResponse:
             raise ValidationError("That App was not started in this browser, or is connected already.")
         app = connecting.redeem_manifest(request.user, url=url, code=request.GET.get("code", ""), key=UUID(state))
     except ValidationError as error:
-        messages.error(request, " ".join(error.messages))
+        messages.error(request, reason(error))
         return redirect("github")
     del request.session[f"github-app-{state}"]
     return redirect(app.install_url)

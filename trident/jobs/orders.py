@@ -38,6 +38,9 @@ class Bench:
     # `commit` may hold the markers of a merge, which the room is then in the middle of.
     has_conflicts: bool = False
 
+    def with_trust(self, trusted: bool) -> "Bench":
+        return replace(self, setup=self.setup and replace(self.setup, trusted=trusted))
+
 
 @dataclass(frozen=True)
 class AgentOrder:

@@ -1,7 +1,7 @@
 """Running one trial's commands in the room, as a run's checks and proofs would run them."""
 
 import shlex
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from trident.jobs.models import Attempt
 from trident.jobs.orders import CommandOrder, Order, digest
@@ -34,7 +34,7 @@ class Trying:
         self._checks = [order for stage in work.stages for order in stage]
         # An agent's set-up is not the target branch's own.
         trusted = self.trial.origin != Trial.Origin.REPAIR
-        self._bench = replace(work.bench, setup=work.bench.setup and replace(work.bench.setup, trusted=trusted))
+        self._bench = work.bench.with_trust(trusted)
 
     def conclude(self) -> None:
         trial = self.trial

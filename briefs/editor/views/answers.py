@@ -10,7 +10,7 @@ from django.http import Http404, HttpResponse, JsonResponse
 from briefs.block import check
 from briefs.editor.form import NoForm, form_of
 from briefs.models import Brief
-from trident.errors import Conflict
+from trident.errors import Conflict, reason
 
 P = ParamSpec("P")
 
@@ -25,7 +25,7 @@ def refusing(view: Callable[P, HttpResponse]) -> Callable[P, HttpResponse]:
         try:
             return view(*args, **kwargs)
         except ValidationError as error:
-            return JsonResponse({"refused": " ".join(error.messages)}, status=400)
+            return JsonResponse({"refused": reason(error)}, status=400)
         except (PermissionDenied, Http404, Conflict) as error:
             return JsonResponse({"refused": str(error)}, status=_STATUSES[type(error)])
 

@@ -6,14 +6,9 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from reviewqueue.runs.diff.files import decoded, encoded, files_between, sizes_of
+from trident.risks.dependencies import LOCK_FILES
 from trident.vcs.mirror import Mirror
 
-LOCK_FILES = {
-    *("package-lock.json", "npm-shrinkwrap.json", "yarn.lock", "pnpm-lock.yaml", "bun.lock", "deno.lock"),
-    *("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "pixi.lock", "Cargo.lock", "go.sum", "Gemfile.lock"),
-    *("composer.lock", "mix.lock", "pubspec.lock", "Podfile.lock", "Package.resolved", "packages.lock.json"),
-    *("gradle.lockfile", "flake.lock", ".terraform.lock.hcl"),
-}
 MINIFIED = (".min.js", ".min.mjs", ".min.css", ".js.map", ".css.map")
 # Bytes in the average line of a minified file.
 LONG = 200
