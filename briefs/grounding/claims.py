@@ -1,4 +1,7 @@
-"""Whether the words around a name claim that it exists."""
+"""Whether the words around a name claim that it exists. Only English is understood.
+
+A false error blocks the writer, so a doubtful name is never reported missing.
+"""
 
 import re
 from collections.abc import Iterator

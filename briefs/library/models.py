@@ -10,7 +10,7 @@ class Wording(models.Model):
     """A brief's words as a search compares them. SQLite itself knows the case of ASCII letters only."""
 
     brief = models.OneToOneField(Brief, models.CASCADE, primary_key=True, related_name="wording")
-    # The version of the brief that they were taken from.
+    # The version of the brief that they were taken from. Whatever changes a brief's text must raise its version.
     version = models.PositiveIntegerField()
     folded = models.TextField()
 

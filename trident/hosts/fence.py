@@ -1,7 +1,8 @@
 """Shutting out a host that has been given up, and locks that hold across hosts.
 
 A cluster's connections carry its host's name. Giving the host up ends them, and a new one is refused unless its term is
-still the host's. Every call to a remote comes just after a query, so that is shut too.
+still the host's. Every call to a remote comes just after a query, so that is shut too, but for a call whose query had
+already passed. If that is a merge, it is a compare-and-swap of an approved commit, so it cannot merge a run twice.
 """
 
 import hashlib

@@ -1,4 +1,8 @@
-"""Ends a room that takes more than its caps. It needs neither privileges nor the database."""
+"""Ends a room that takes more than its caps. It needs neither privileges nor the database.
+
+It does not count swap, memory in a file that has no name or in a file system that the room mounts itself, files that
+are deleted but still open, or folders that the room has made unreadable.
+"""
 
 import json
 import os
