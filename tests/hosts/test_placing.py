@@ -97,3 +97,14 @@ def test_a_jump_of_the_databases_clock_gives_no_host_up(host, monkeypatch):
 
     assert not any(beat(second, other_answers=True) for second in range(0, 100, 20))
     assert [beat(3600 + second, other_answers=False) for second in (0, 25, 50, 75)] == [False, False, False, True]
+
+
+def test_a_lost_hosts_jobs_are_freed_only_once_it_is_shut_out_and_a_merge_stays_under_way(host, placed, monkeypatch):
+    lost, job = host("away"), placed()
+    Host.objects.update(lost=True)
+    Job.objects.update(committing=True)
+    for is_shut_out, where in ((False, "away"), (True, "")):
+        monkeypatch.setattr(loss.fence, "shut_out", lambda _, answer=is_shut_out: answer)
+        loss.take_over(lost)
+        job.refresh_from_db()
+        assert (job.host, job.committing) == (where, True)

@@ -21,6 +21,8 @@ def test_under_a_personal_token_only_the_owners_own_label_approves(tracker):
     issue.comment("owner", "/trident approve once it has tests")
     issue.label("helper", "ready")
     issue.hears("Only someone with write access")
+    issue.hears("The commands are")
+    assert not any("The comment by outsider" in post for post in issue.posts), "a stranger gets no reply"
     issue.is_planned()
     card = issue.run.asks("plan")
 
