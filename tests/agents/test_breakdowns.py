@@ -56,20 +56,22 @@ def test_a_breakdown_is_named_after_few_requests(agent, step, kind):
 
 @pytest.mark.long
 @pytest.mark.parametrize(
-    ("cli", "error", "kind"),
+    ("cli", "step", "kind"),
     [
         ("claude", Error(400, OWN_CAP, "invalid_request_error"), "credit"),
         ("claude", Error(429, TIER_CAP, "rate_limit_error"), "credit"),
         ("claude", Error(400, "This organization has been disabled.", "invalid_request_error"), "auth"),
         ("claude", Error(413, "Request exceeds the maximum size", "request_too_large"), "context"),
+        ("claude", Say("And then", stop_reason="max_tokens"), "context"),
         ("codex", Error(429, "Capped", "project_spend_limit_exceeded"), "credit"),
         ("codex", Error(429, "Used up", "usage_limit_reached", NO_CREDITS), "credit"),
         ("codex", Error(429, "Not in this plan", "usage_not_included"), "credit"),
         ("opencode", Error(400, OWN_CAP, "invalid_request_error"), "credit"),
+        ("opencode", Error(200, "Overloaded", "overloaded_error"), "passing"),
     ],
 )
-def test_a_failure_that_waiting_will_not_mend_is_named_whatever_its_status(cli, error, kind, tmp_path):
-    assert review(Agent(cli, tmp_path), error).reply.fault.kind == kind
+def test_a_failure_is_named_by_its_cause_where_its_status_misleads(cli, step, kind, tmp_path):
+    assert review(Agent(cli, tmp_path), step).reply.fault.kind == kind
 
 
 @pytest.mark.long

@@ -60,10 +60,13 @@ class Result:
 @dataclass(frozen=True)
 class Say:
     text: str
+    stop_reason: str = "end_turn"  # Anthropic's
 
 
 @dataclass(frozen=True)
 class Error:
+    """With status 200, it is an event of the stream."""
+
     status: int
     message: str = "Scripted failure"
     type: str = "api_error"
@@ -160,7 +163,11 @@ class Anthropic(Protocol):
             block = {"type": "tool_use", "id": _id("toolu"), "name": step.name, "input": {}}
             delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step.input)}, "tool_use"
         else:
-            block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": step.text}, "end_turn"
+            block, delta, stop = (
+                {"type": "text", "text": ""},
+                {"type": "text_delta", "text": step.text},
+                step.stop_reason,
+            )
         usage = {"input_tokens": INPUT_TOKENS, "cache_read_input_tokens": CACHED_TOKENS, "output_tokens": 1}
         message = {"id": _id("msg"), "type": "message", "role": "assistant", "model": body["model"], "content": []}
         return [
@@ -343,6 +350,8 @@ class Handler(BaseHTTPRequestHandler):
         else:
             step = self.server.next_step(conversation)
         match step:
+            case Error(status=200):
+                self.stream([*protocol.events(Say("I was"), body)[: -protocol.closing_events], protocol.error(step)])
             case Error():
                 self.answer(
                     step.status, "application/json", json.dumps((protocol or Protocol()).error(step)), step.headers

@@ -164,6 +164,8 @@ def _failure(stream: list[Event], ending: Event) -> Fault:
             return fault("no_result", detail)
         case {"terminal_reason": "prompt_too_long" | "blocking_limit"} | {"api_error_status": 413}, _:
             return fault("context", detail)
+        case _, [*_, {"error": "max_output_tokens"}]:
+            return fault("context", detail)
         case {"stop_reason": "refusal"}, _:
             return fault("crashed", detail)
         case _, [*_, {"error": "authentication_failed"} | {"api_error": "org_disabled_credential"}]:

@@ -80,6 +80,8 @@ ERRORS: dict[str, FaultKind] = {
     "StreamCut": "passing",
     "TooManyTurns": "turns",
 }
+# An error that comes once the answer has begun has no status.
+IN_MID_STREAM = re.compile(r'"(overloaded_error|api_error|server_error|rate_limit_\w+)"')
 FOLDER = ".config/opencode"
 FILES = {
     # With these two, opencode believes that its plugin library is installed, and does not ask npm for it.
@@ -177,6 +179,8 @@ def _kind_of(name: str, data: Event) -> FaultKind:
             return "limit" if float(wait) > 60 else "passing"
         case _, {"statusCode": int(status)}:
             return kind_of_status(status)
+        case _, {"message": str(message)} if IN_MID_STREAM.search(message):
+            return "passing"
     return "passing" if data.get("isRetryable") else "crashed"
 
 
