@@ -10,6 +10,8 @@ import pytest
 from tests.sandbox.conftest import web  # noqa: F401
 from tests.support.instance import AUTO, Instance, eventually
 from tests.support.repository import Repository
+from trident.remotes.plain import PlainGit
+from trident.vcs.mirror import Mirror
 
 FILE = ("-c", "protocol.file.allow=always")
 ART = "pixels " * 1000
@@ -153,3 +155,12 @@ def test_a_repository_and_its_submodule_are_reached_over_ssh(nested, tmp_path):
         forge = {"build": {"sh": "cp vendor/*/inner/deep.txt work.txt"}}
         trident.run(f"{getpass.getuser()}@example.test:{nested.path}", forge, **AUTO).merges()
     assert nested.show("work.txt") == "deep"
+
+
+def test_tags_reach_a_mirror_whatever_format_git_prefers_for_refs(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_REF_FORMAT", "reftable")
+    repo.git("tag", "v1")
+    remote = PlainGit(str(repo.path), Mirror(tmp_path / "mirror"))
+    remote.mirror.create(like=repo.tip())
+    remote.tips("main")
+    assert remote.mirror.tags().endswith(b" refs/tags/v1\n")
