@@ -90,3 +90,33 @@ def test_under_an_unknown_runner_a_name_proves_one_fix():
     names = {"F1": "a.sh", "F2": "a.sh", "F3": "skipped.sh"}
     verdicts = one_test_each({fix: judge(name, Side(1, ""), Side(0, f"{name} ok")) for fix, name in names.items()})
     assert [each.reason[:27] for each in verdicts.values()] == ["", "This test already proves F1", ""]
+
+
+SUREFIRE = "[INFO] --- maven-surefire-plugin:3.2.5:test (default-test) @ calc ---\n"
+MAVEN_RED = f"""{SUREFIRE}\
+[ERROR] Tests run: 1, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 1.319 s <<< FAILURE! -- in CalcTest
+[ERROR] CalcTest.real -- Time elapsed: 0.073 s <<< FAILURE!
+[ERROR] Tests run: 1, Failures: 1, Errors: 0, Skipped: 0
+"""
+MAVEN_GREEN = f"{SUREFIRE}[INFO] Tests run: 1, Failures: 0, Errors: 0, Skipped: 0\n"
+NOT_COMPILED = "[ERROR] COMPILATION ERROR : \n[ERROR] CalcTest.java:[1,19] "
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "seen"),
+    [
+        (MAVEN_RED, MAVEN_GREEN, ("failed", "passed", {"CalcTest.real"})),
+        (MAVEN_RED, MAVEN_GREEN.replace("Skipped: 0", "Skipped: 1"), ("failed", "skipped", set())),
+        (f"{NOT_COMPILED}cannot find symbol", MAVEN_GREEN, ("missing", "passed", {"CalcTest 0"})),
+        (f"{NOT_COMPILED}cannot find symbol", SUREFIRE, ("missing", "not_found", set())),
+        (f"{NOT_COMPILED}illegal start of expression", MAVEN_GREEN, ("not_run", "passed", set())),
+    ],
+    ids=["turns green", "disabled", "a new name", "no such test", "a syntax error"],
+)
+def test_a_maven_build_that_succeeds_is_a_proof_only_if_the_test_ran(before, after, seen):
+    verdict = judge("CalcTest", Side(1, before), Side(0, f"{after}[INFO] BUILD SUCCESS\n"))
+    assert (verdict.before, verdict.after, verdict.turned) == seen
+
+
+def test_pytest_that_only_warns_has_found_no_test():
+    assert judge("t.py", Side(5, "1 warning in 0.01s"), Side(0, "1 passed in 0.01s")).before == "not_found"

@@ -23,10 +23,13 @@ RED_TEST = re.compile(
     r"|^ FAIL ++(.+ > .+)$"  # Vitest
     r"|^ *(?:not ok \d+ -|✖) (?!failing tests:|\S+\.[cm]?[jt]s\b)(.+?)(?: \([\d.]+ms\))?$"  # node --test
     r"|^ *--- FAIL: (\S+)"  # Go
+    r"|^\[ERROR\] (\S+)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$"  # Maven
     r"|^---- (.+) stdout ----$",  # Cargo
     re.MULTILINE,
 )
-NOT_BUILT = re.compile(r"^FAIL\s.*\[(build|setup) failed\]$|^error: could not compile ", re.MULTILINE)
+NOT_BUILT = re.compile(
+    r"^FAIL\s.*\[(build|setup) failed\]$|^error: could not compile |^\[ERROR\] COMPILATION ERROR", re.MULTILINE
+)
 CRASHED = re.compile(r"Test suite failed to run|Failed Suites|^FAIL\t|^error: test failed", re.MULTILINE)
 MISSING = re.compile(
     r"ModuleNotFoundError|ImportError|NameError|FileNotFoundError|AttributeError: (?!'NoneType').{0,200}attribute"
@@ -36,10 +39,11 @@ MISSING = re.compile(
     r"|undefined: |has no field or method|unknown field|(too many|not enough) arguments|assignment mismatch"
     r"|no required module provides|no non-test Go files|is not in (std|GOROOT)"
     r"|error\[E0(061|277|405|412|422|425|432|433|531|532|559|560|583|599|601|603|609)\]"
-    r"|cannot find symbol|[Nn]o such file|ENOENT|: (command )?not found"
+    r"|cannot find symbol|package \S+ does not exist|cannot be applied to given types|no suitable (method|constructor)"
+    r"|[Nn]o such file|ENOENT|: (command )?not found"
 )
 ASSERTION = re.compile(
-    r"^E? *AssertionError|^E +(assert|Failed:) |^ +expect\(.*\)\.|^ *--- FAIL|panicked at", re.MULTILINE
+    r"^E? *AssertionError|^E +(assert|Failed:) |^ +expect\(.*\)\.|^ *--- FAIL|panicked at|<<< FAILURE!", re.MULTILINE
 )
 # How runners in general tell of a skip: "2 pending", "Skipped: 1", or with no number, "# SKIP" and "skipping".
 LEFT_OUT = "skipped|skips?|pending|ignored|incomplete|disabled|excluded|todo"
@@ -101,7 +105,7 @@ def _summaries(pattern: str) -> Reader:
 
 
 _pytest_summary = _summaries(
-    r"^=* ?(no tests ran|\d+ (x?passed|x?failed|skipped|deselected|errors?)(, \d+ [a-z ]+)*) in [\d.]+s\b.*$"
+    r"^=* ?(no tests ran|\d+ (x?passed|x?failed|skipped|deselected|errors?|warnings?)(, \d+ [a-z ]+)*) in [\d.]+s\b.*$"
 )
 
 
@@ -135,6 +139,17 @@ def _go(output: str) -> Counter[str] | None:
     return counts if packages else None
 
 
+def _maven(output: str) -> Counter[str] | None:
+    """In a build of several modules it succeeds though it finds no test. With -q it says nothing of those that pass."""
+    columns = ", ".join(rf"{name}: (\d{{1,9}})" for name in ("Tests run", "Failures", "Errors", "Skipped"))
+    counts = Counter[str]()
+    for numbers in re.findall(rf"^(?:\[\w+\] )?{columns}(?:, Flakes: \d+)?$", output, re.MULTILINE):
+        ran, failures, errors, skipped = map(int, numbers)
+        counts.update(failed=failures + errors, skipped=skipped, passed=max(0, ran - failures - errors - skipped))
+    was_tried = re.search(r"^\[INFO\] --- (maven-)?surefire", output, re.MULTILINE)
+    return counts if was_tried and (counts or "[INFO] BUILD SUCCESS" in output) else None
+
+
 READERS: tuple[Reader, ...] = (
     _pytest,
     _unittest,
@@ -142,5 +157,6 @@ READERS: tuple[Reader, ...] = (
     _summaries(r"^ +Tests  (no tests|\d.*\(\d+\))$|^No test files found"),  # Vitest
     _node,
     _go,
+    _maven,
     _summaries(r"^test result: (ok|FAILED)\. .*$"),  # Cargo
 )
