@@ -30,7 +30,7 @@ ADVICE: dict[FaultKind, str] = {
 # The services say this with status 400 or 429, which otherwise mean a bad request and a short wait.
 NO_CREDIT = re.compile(
     r"credit balance is too low|reached your (specified )?(workspace )?API usage limits|account's monthly spend limit"
-    r"|insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|spending cap|credits are depleted",
+    r"|insufficient_quota|credit_balance_exhausted|_(spend|usage)_limit_exceeded|spend(ing)? cap|credits are depleted",
     re.IGNORECASE,
 )
 

@@ -172,7 +172,7 @@ def _failure(stream: list[Event], ending: Event) -> Fault:
             return fault("auth", detail)
         case _, [*_, {"error": "billing_error"}]:
             return fault("credit", detail)
-        case {"api_error_status": int()}, _ if NO_CREDIT.search(detail):
+        case {"api_error_status": int()}, _ if NO_CREDIT.search(detail) and not _reset(stream):
             return fault("credit", detail)
         case _, [*_, {"subtype": "api_retry"}, {"error": "rate_limit"}]:
             return fault("passing", detail)
