@@ -76,6 +76,6 @@ def room() -> dict[str, object]:
 
 
 def report_equipment() -> None:
-    """For a change that jobs are about to be woken for, which cannot wait for the next beat. Only others need be told."""
+    """For a change that jobs are about to be woken for, which cannot wait for the next beat. Only others need it."""
     if is_shared() and Host.objects.exclude(key=HOST).exists():
         Host.objects.filter(key=HOST).update(**equipment())
