@@ -135,3 +135,21 @@ def test_a_linter_that_cannot_fail_is_no_check(proposed):
     ci = workflow("flake8 --exit-zero", "black --diff .", "flake8 shop")
     checks = proposed({"a.py": "", "requirements.txt": "flake8\nblack", **ci}).settings["checks"]
     assert checks == {"lint": ACTIVE + "flake8 shop --extend-exclude=.venv"}
+
+
+def test_with_no_ci_the_linters_are_those_that_are_both_installed_and_configured(proposed):
+    tools = '[tool.ruff]\nline-length = 120\n[tool.mypy]\nfiles = ["shop"]\n[tool.importlinter]\nroot_package = "shop"'
+    project = {**CODE, "pyproject.toml": PROJECT + tools, "requirements.txt": "pytest\nmypy\nimport-linter"}
+
+    assert proposed(project).settings["checks"] == {
+        "tests": ACTIVE + "python -m pytest",
+        "types": ACTIVE + "mypy",
+        "imports": ACTIVE + "lint-imports",
+    }
+    assert list(proposed(project | workflow("pytest")).settings["checks"]) == ["tests"]
+
+
+def test_a_django_project_whose_postgresql_driver_is_an_extra_gets_no_database(proposed):
+    manifest = PROJECT + '[project.optional-dependencies]\npostgresql = ["psycopg"]'
+
+    assert "services" not in proposed(DJANGO | {"pyproject.toml": manifest}).settings
