@@ -3,6 +3,7 @@ import tomllib
 import pytest
 
 from briefs.block import contract_from
+from trident.jobs.models import Checkout
 from trident.onboarding.actions import start_onboarding, stop_onboarding
 from trident.onboarding.handover import contract_for
 from trident.onboarding.models import Onboarding
@@ -45,6 +46,19 @@ def test_bad_settings_are_named_and_kept(admin, project, typed, problem):
     assert (refused.status_code, refused.context["form"]["recipe"].value()) == (422, typed)
     assert problem in refused.text
     assert "<textarea" in refused.text
+
+
+def test_all_of_a_proposal_is_shown_while_its_set_up_still_runs_and_a_stop_shows_at_once(admin, project):
+    job = start_onboarding(admin.user, project)
+    settings = {"setup": "make", "checks": {"tests": "make test"}, "services": {"postgres": {}}}
+    job.trials.create(turn=0, origin="detected", settings=settings, variables={})
+    checkout = Checkout.objects.create(project=project, lane="inspect")
+    job.attempts.create(round=1, turn=0, role="setup", name="set-up", state="running", checkout=checkout)
+    for path in (PAGE, f"{PAGE}/progress"):
+        assert all(words in admin.get(path).text for words in ("make test", "services.postgres", "Running"))
+
+    stop_onboarding(admin.user, project)
+    assert "Running" not in admin.get(PAGE).text
 
 
 def test_a_failed_repair_is_not_offered_for_editing_without_its_changes(admin, project):

@@ -11,7 +11,8 @@ from trident.accounts.views import SignedIn, posted, status_of, telling_refusal
 from trident.jobs.models import Job
 from trident.onboarding import actions, handover
 from trident.onboarding.forms import ConfirmationForm, RecipeForm
-from trident.onboarding.models import Onboarding
+from trident.onboarding.models import Onboarding, Trial
+from trident.onboarding.recipe import Recipe
 from trident.onboarding.report import report
 from trident.projects.models import Project
 from trident.supplies.api import project_to_supply
@@ -39,7 +40,7 @@ def progress(request: SignedIn, name: str) -> HttpResponse:
     job = actions.latest_onboarding(project)
     if not job or job.state != Job.State.ACTIVE:
         return HttpResponseClientRefresh()
-    return render(request, "onboarding/progress.html", {"project": project, "onboarding": report(job)})
+    return render(request, "onboarding/progress.html", {"project": project, **_standing(job)})
 
 
 def arrive(request: SignedIn, project: Project) -> HttpResponse:
@@ -86,8 +87,13 @@ def _standing(job: Onboarding) -> dict[str, object]:
     if told["green"] and (trial := job.green):
         context["green"] = next(each for each in told["trials"] if each["id"] == trial.pk)
         changed = {change["place"].split(".")[0] for change in context["green"]["changes"]}
-        # Each reason is given once, and not for what an agent has changed since.
-        reasons = {key: reason for key, reason in job.reasons.items() if key not in changed}
-        lines = trial.proven.lines.items()
-        context["lines"] = [(".".join(place), value, reasons.pop(place[0], "")) for place, value in lines]
+        context["lines"] = _lines(trial.proven, {key: why for key, why in job.reasons.items() if key not in changed})
+    elif job.state == Job.State.ACTIVE and (trial := job.trial):
+        context["lines"] = _lines(trial.recipe, job.reasons if trial.origin == Trial.Origin.DETECTED else {})
     return context
+
+
+def _lines(recipe: Recipe, reasons: dict[str, str]) -> list[tuple[str, str, str]]:
+    """Each reason is given once."""
+    unsaid = dict(reasons)
+    return [(".".join(place), value, unsaid.pop(place[0], "")) for place, value in recipe.lines.items()]
