@@ -52,7 +52,7 @@ class TokenQuerySet(models.QuerySet["Token"]):
 
     def revoke(self, actor: "User") -> None:
         """With the tokens that they made, and so on down. The caller has checked permission, in a transaction."""
-        tokens = list(self.filter(revoked=None).select_related("user"))
+        tokens = list(Token.objects.filter(pk__in=self.values("pk"), revoked=None).select_related("user"))
         while tokens:
             Token.objects.filter(pk__in=[each.pk for each in tokens]).update(revoked=timezone.now())
             for each in tokens:
