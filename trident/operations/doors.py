@@ -23,7 +23,7 @@ def close_doors(admin: str) -> list[str]:
         f"Sessions, invitations, reset links and {tokens} token{'s' * (tokens != 1)} have ended. "
         "`trident token NAME` makes a new token.",
         f"The instance is paused, sends nothing out, and lets only {admin or 'a new admin'} sign in. "
-        "Remove the people and stop the runs that went after the backup, then press Unpause.",
+        "Anyone removed and any run stopped after the backup is back. Put that right, then press Unpause.",
     ]
 
 
