@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Max, Q, QuerySet
 
 from reviewqueue.notices.models import Cursor, Destination, Notice
 from reviewqueue.notices.wording import ADDRESSED, is_merge, step_taken
+from trident.database.statements import prepared
 from trident.jobs.models import Decision, Event, Job
 from trident.projects.models import Role
 from trident.projects.models.project import has_role
@@ -21,11 +22,15 @@ def last_followed() -> int:
     return cursor.event
 
 
+@prepared
+def _events_after(last: int) -> QuerySet[Event]:
+    return Event.objects.filter(pk__gt=last).select_related("job")[:BATCH]
+
+
 def follow(after: int, now: datetime) -> int:
     """Returns the new cursor."""
-    if not Event.objects.filter(pk__gt=after).exists():
+    if not (events := _events_after(after)):
         return after
-    events = list(Event.objects.filter(pk__gt=after).select_related("job")[:BATCH])
     notices = list(_notices(events, now))
     with transaction.atomic():
         # A destination may have been removed since it was read.

@@ -12,6 +12,7 @@ from trident.budgets import purses
 from trident.budgets.amounts import in_words
 from trident.budgets.purses import Purse
 from trident.budgets.reserving import OBSTACLE
+from trident.database.statements import prepared
 from trident.errors import Conflict
 from trident.jobs.actions import decide, why_closed
 from trident.jobs.models import Action, Budget, Decision, Job, Obstacle
@@ -23,6 +24,7 @@ from trident.projects.models import Project, Role
 
 LOOK_EVERY = 3
 _sweeps = count()
+_spent = prepared(lambda: Obstacle.objects.filter(state=Job.State.ACTIVE, key__startswith=OBSTACLE))
 
 
 def open_budget(project: Project, title: str, limits: Limits) -> Budget | None:
@@ -58,7 +60,7 @@ def raise_budget(actor: User, decision: Decision, limits: Limits, message: str =
 def sweep() -> None:
     """A new day, a changed setting, or a stop of all that waited makes the card of a spent budget needless."""
     if next(_sweeps) % LOOK_EVERY == 0:
-        for obstacle in Obstacle.objects.filter(state=Job.State.ACTIVE, key__startswith=OBSTACLE):
+        for obstacle in _spent():
             if not ((purse := _awaited(obstacle)) and purse.used_up):
                 clear(obstacle.key)
 

@@ -17,6 +17,7 @@ from django.utils.module_loading import import_string
 from django_q.tasks import async_task
 
 from trident.agents.text import storable
+from trident.database.statements import prepared
 from trident.errors import Conflict
 from trident.github.client import Client
 from trident.github.errors import Unavailable
@@ -30,6 +31,7 @@ from trident.remotes.remote import Busy, RemoteError
 log = logging.getLogger(__name__)
 ITEMS_PER_TASK = 20
 LONGEST_RETRY_SECONDS = 900
+_any_repository = prepared(lambda: Repository.objects.values_list("pk")[:1])
 
 
 @transaction.atomic
@@ -46,7 +48,7 @@ def reread(repository: Repository, kind: str, key: object = "") -> None:
 
 def sweep() -> None:
     """Called every second. Starts the polls and retries whose time has come, and what a crash left."""
-    if not Repository.objects.exists() or is_just_restored():
+    if not _any_repository() or is_just_restored():
         return
     for name in settings.TRIDENT_GITHUB_TICKS:
         import_string(name)()

@@ -6,11 +6,13 @@ from contextvars import ContextVar
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.tasks import async_task
 
 from trident import bells
+from trident.database.statements import prepared
 from trident.errors import Conflict
 from trident.hosts.identity import HOST, is_shared
 from trident.jobs.models import Event, Job
@@ -57,6 +59,11 @@ def wake(job_id: int, broker: object = None, *, host: str | None = None) -> None
     async_task("trident.jobs.advance.advance", job_id, broker=broker, cluster=host or HOST)
 
 
+@prepared
+def waiting_tasks(host: str) -> QuerySet[OrmQ, tuple[int, str]]:
+    """The oldest of those that the host's cluster has not taken yet."""
+    return OrmQ.objects.filter(key=host, lock=None).order_by("pk").values_list("pk", "payload")[:100]
+
+
 def has_backlog() -> bool:
-    """Whether tasks wait that this host's cluster has not taken yet."""
-    return OrmQ.objects.filter(key=HOST, lock=None).exists()
+    return bool(waiting_tasks(HOST))

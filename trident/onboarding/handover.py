@@ -5,9 +5,11 @@ from functools import lru_cache
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.errors import Conflict
 from trident.jobs.models import Job
 from trident.jobs.state import Stale, change
@@ -80,9 +82,14 @@ def contract_for(recipe: Recipe, commit: str, *, has_file: bool) -> Contract:
     )
 
 
-def sweep() -> None:
+@prepared
+def _merged() -> QuerySet[Onboarding]:
     merged = Onboarding.objects.filter(handover=Onboarding.Handover.WAITING, file_run__state=Job.State.FINISHED)
-    for job in merged.select_related("project", "file_run", "confirmed"):
+    return merged.select_related("project", "file_run", "confirmed")
+
+
+def sweep() -> None:
+    for job in _merged():
         with suppress(Stale):
             _hand_over(job)
 

@@ -11,7 +11,7 @@ from django_q.brokers.orm import ORM
 from django_q.models import OrmQ
 
 from trident import bells
-from trident.jobs.state import wake
+from trident.jobs.state import waiting_tasks, wake
 
 FALLBACK_POLL = 1.0
 
@@ -46,10 +46,9 @@ class WakingBroker(ORM):
         for marker in list(settings.TRIDENT_HOME.spool.iterdir()):
             marker.unlink()  # First, or the marker of an attempt that ends meanwhile would be lost.
             wake(int(marker.name), ended)
-        waiting = OrmQ.objects.filter(key=self.list_key, lock=None)
-        tasks: list[Any] = list(waiting.order_by("pk").values_list("pk", "payload")[:100])
+        tasks: list[Any] = waiting_tasks(self.list_key)
         if tasks:
-            waiting.filter(pk__in=[pk for pk, _ in tasks]).update(lock=timezone.now())
+            OrmQ.objects.filter(pk__in=[pk for pk, _ in tasks]).update(lock=timezone.now())
         elif not ended.tasks:
             self._bell.wait(FALLBACK_POLL)
         return ended.tasks + tasks

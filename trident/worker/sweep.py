@@ -3,16 +3,19 @@
 import logging
 import time
 from contextlib import suppress
+from datetime import datetime
 from itertools import count
+from typing import Any
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from django_q.tasks import async_task
 
 from trident.agents.looping import is_looping
 from trident.budgets.reserving import keep_within
+from trident.database.statements import prepared
 from trident.hosts import placement
 from trident.hosts.identity import HOST
 from trident.hosts.pulse import Pulse
@@ -50,12 +53,12 @@ class Sweep:
                 import_string(name)()
             except GitError as error:  # This host may have yet to be sent a mirror.
                 log.warning("%s failed: %s", name, error)
-        due |= set(Hold.objects.filter(until__lte=timezone.now(), job__host__in=OURS).values_list("job", flat=True))
+        due |= set(_held_until(timezone.now()))
         if self._pulse:
             due |= set(placement.due_here(self._pulse.here))
         if time.monotonic() >= self._next_full:
             self._next_full = time.monotonic() + FULL_SWEEP_SECONDS
-            due |= _unattended()
+            due |= set(_unattended())
             if time.monotonic() >= self._next_reclaim or disk.is_low():
                 self._next_reclaim = time.monotonic() + RECLAIM_SECONDS
                 async_task("trident.jobs.disk.reclaim")
@@ -67,17 +70,15 @@ class Sweep:
 
     def _watch_branches(self, second: int) -> None:
         if second % WATCH_LOCAL == 0 and not has_backlog():
-            for waiting, watch in ((takeover.watched(), takeover.watch), (red_target.standing(), red_target.watch)):
-                projects = waiting.filter(host__in=OURS).values_list("project", "project__source").distinct()
-                for project, source in projects:
+            for projects, watch in WATCHES:
+                for project, source in projects():
                     is_at_hand = not self._pulse or str(project) in self._pulse.here.projects
                     if is_at_hand and (is_local(source) or second % WATCH_REMOTE == 0):
                         async_task(watch, project)
 
     def _watch_attempts(self) -> set[int]:
-        running = Attempt.objects.filter(state=Attempt.State.RUNNING, host=HOST)
         due, sizes = set(), {}
-        for attempt in running.select_related("job__project").defer("input", "log"):
+        for attempt in _watched_attempts():
             process = attempt.process
             if process.state() != "running":
                 due.add(attempt.job_id)
@@ -92,17 +93,42 @@ class Sweep:
                 sizes[attempt.pk] = process.output_size()
                 if sizes[attempt.pk] != self._log_sizes.get(attempt.pk, 0):
                     said = log_of(attempt, process.output())
-                    running.filter(pk=attempt.pk).update(log=said)
+                    _running().filter(pk=attempt.pk).update(log=said)
                     if attempt.agent_kind and is_looping(said):
                         process.stop("looping")
         self._log_sizes = sizes
         return due
 
 
-def _unattended() -> set[int]:
+def _running() -> QuerySet[Attempt]:
+    return Attempt.objects.filter(state=Attempt.State.RUNNING, host=HOST)
+
+
+@prepared
+def _watched_attempts() -> QuerySet[Attempt]:
+    return _running().select_related("job__project").defer("input", "log")
+
+
+@prepared
+def _held_until(now: datetime) -> QuerySet[Hold, int]:
+    return Hold.objects.filter(until__lte=now, job__host__in=OURS).values_list("job", flat=True)
+
+
+def _projects_of(jobs: QuerySet[Any]) -> QuerySet[Any, Any]:
+    return jobs.filter(host__in=OURS).values_list("project", "project__source").distinct()
+
+
+WATCHES = (
+    (prepared(lambda: _projects_of(takeover.watched())), takeover.watch),
+    (prepared(lambda: _projects_of(red_target.standing())), red_target.watch),
+)
+
+
+@prepared
+def _unattended() -> QuerySet[Job, int]:
     """Jobs with nothing running that wait for neither a person nor the clock, and ended jobs that hold a checkout."""
     waiting = Hold.objects.filter(Q(kind__in=Hold.FOR_PEOPLE) | Q(until__isnull=False)).values("job")
     at_work = Attempt.objects.filter(state=Attempt.State.RUNNING).values("job")
     idle = Job.objects.filter(state=Job.State.ACTIVE, host__in=OURS).exclude(pk__in=waiting).exclude(pk__in=at_work)
     lent = Checkout.objects.filter(host=HOST, unsaved=False, job__state__in=[Job.State.STOPPED, Job.State.FINISHED])
-    return {*idle.values_list("pk", flat=True), *lent.values_list("job", flat=True)}
+    return idle.order_by().values_list("pk", flat=True).union(lent.order_by().values_list("job", flat=True))

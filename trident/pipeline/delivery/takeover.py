@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 
 from trident.accounts.actions import OPERATOR
 from trident.accounts.models import User
+from trident.database.statements import prepared
 from trident.errors import Conflict
 from trident.jobs.actions import require_unfinished
 from trident.jobs.auditing import record_on
@@ -63,10 +64,17 @@ def watched() -> QuerySet[Run]:
     return Run.objects.filter(pk__in=Decision.objects.filter(state=Decision.State.OPEN).values("job"))
 
 
+@prepared
+def _with_branches(project_id: int) -> QuerySet[Run]:
+    return watched().filter(project=project_id, step__in=AFTER_THE_PLAN).exclude(checkouts__unsaved=True)
+
+
+_project = prepared(lambda pk: Project.objects.filter(pk=pk))
+
+
 def watch(project_id: int) -> None:
     """A background task: one look at the remote for all of a project's waiting runs."""
-    project = Project.objects.get(pk=project_id)
-    runs = list(watched().filter(project=project, step__in=AFTER_THE_PLAN).exclude(checkouts__unsaved=True))
+    [project], runs = _project(project_id), _with_branches(project_id)
     with suppress(RemoteError):  # The next look may work, and landing reads the branch for itself.
         _, tips = project.remote.survey()
         if tips.get(project.base, project.tip) != project.tip:
