@@ -44,10 +44,12 @@ def objection(text="It drops the last line."):
 
 
 def eventually(look, what="a condition", seconds=60):
-    give_up = time.monotonic() + seconds
+    began = time.monotonic()
     while not (found := look()):
-        assert time.monotonic() < give_up, f"Gave up waiting for {what() if callable(what) else what}"
-        time.sleep(0.03)
+        waited = time.monotonic() - began
+        assert waited < seconds, f"Gave up waiting for {what() if callable(what) else what}"
+        # Ever less often, since each look takes the processor from the work that it waits for.
+        time.sleep(min(0.03 + waited / 15, 0.25))
     return found
 
 
