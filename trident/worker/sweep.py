@@ -62,6 +62,7 @@ class Sweep:
             if time.monotonic() >= self._next_reclaim or disk.is_low():
                 self._next_reclaim = time.monotonic() + RECLAIM_SECONDS
                 async_task("trident.jobs.disk.reclaim")
+                async_task("trident.worker.leftovers.forget")
         # Behind a backlog, more tasks would only repeat the ones that are waiting. The next sweep looks again.
         if due and not has_backlog():
             for job_id in sorted(due):
