@@ -5,28 +5,50 @@ change threads twice for each middleware, which costs more than most of the view
 """
 
 from collections.abc import Iterable
-from io import BytesIO
-from typing import Any
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
 
 from a2wsgi import WSGIMiddleware
 from django.core.wsgi import get_wsgi_application
 
+from trident.web.limits import Application, Message, Receive, Send
+
 THREADS = 32
 # Room for one image at its limit. Django itself sets no limit on an uploaded file.
 MAX_REQUEST = 12 * 2**20
+IN_MEMORY = 2**18
 
 
-def pages() -> WSGIMiddleware:
+def pages() -> Application:
     django = get_wsgi_application()
 
-    def application(environ: Any, start_response: Any) -> Iterable[bytes]:
-        if "HTTP_TRANSFER_ENCODING" in environ:
-            # Django reads only a body of stated length.
-            body = environ["wsgi.input"].read(MAX_REQUEST + 1)
-            environ |= {"wsgi.input": BytesIO(body), "CONTENT_LENGTH": str(len(body))}
-        if int(environ.get("CONTENT_LENGTH") or 0) > MAX_REQUEST:
+    def in_a_thread(environ: Any, start_response: Any) -> Iterable[bytes]:
+        body, size = environ["asgi.scope"]["body"]
+        if size > MAX_REQUEST:
             start_response("413 Content Too Large", [("Content-Type", "application/json")])
             return [b'{"detail": "A request holds at most 12 MB, and an image at most 10 MB."}']
-        return django(environ, start_response)
+        return django(environ | {"wsgi.input": body, "CONTENT_LENGTH": str(size)}, start_response)
 
-    return WSGIMiddleware(application, workers=THREADS)
+    pool: Any = WSGIMiddleware(in_a_thread, workers=THREADS)
+
+    async def application(scope: Message, receive: Receive, send: Send) -> None:
+        """Only a whole request gets a thread. So a stalled sender holds none, and half a form is never acted on."""
+        # WSGI cannot tell X_Forwarded_For, which a proxy passes on as it came, from the proxy's own X-Forwarded-For.
+        headers = [(name, value) for name, value in scope["headers"] if b"_" not in name]
+        with SpooledTemporaryFile(IN_MEMORY) as body:
+            stated = int(dict(headers).get(b"content-length", 0))
+            size = stated if stated > MAX_REQUEST else await _receive_into(body, receive)
+            if size is not None:
+                body.seek(0)
+                await pool({**scope, "headers": headers, "body": (body, size)}, receive, send)
+
+    return application
+
+
+async def _receive_into(body: IO[bytes], receive: Receive) -> int | None:
+    """Its size, as far as it was worth reading, or None if the sender has gone."""
+    while (message := await receive())["type"] == "http.request":
+        body.write(message.get("body", b""))
+        if not message.get("more_body") or body.tell() > MAX_REQUEST:
+            return body.tell()
+    return None
