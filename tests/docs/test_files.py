@@ -36,7 +36,7 @@ def test_a_repository_may_hold_these_settings(example):
     assert Policy.parse(settings).model_fields_set == set(settings)
 
 
-@shows("settings.md#who-must-approve", "settings.md#budgets")
+@shows("settings.md#settings-for-admins", "settings.md#who-must-approve", "settings.md#budgets")
 def test_an_admin_may_give_these_settings(example):
     settings = json.loads(example.text)
     assert Settings.parse(settings).model_dump(exclude_unset=True) == settings
