@@ -30,6 +30,14 @@ def test_the_first_run_link_creates_the_admin_once_and_signs_them_in(client, db)
     assert "link that the server printed" not in Client().get("/login").text
 
 
+def test_the_first_admin_goes_straight_to_the_queue_if_work_was_started_from_a_terminal(client, admin, new_run):
+    new_run()
+    User.objects.update(password="!")
+
+    account = {"username": "owner", "password": PASSWORD, "again": PASSWORD}
+    assert client.post(f"/welcome/{invite_first_admin(OPERATOR)}", account).url == "/"
+
+
 @pytest.mark.parametrize(
     ("change", "problem"),
     [({"again": "another"}, "differ"), ({"password": "x", "again": "x"}, "too short"), ({"username": "a b"}, "valid")],

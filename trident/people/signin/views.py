@@ -19,6 +19,7 @@ from trident.accounts.models import Provider, User, digest
 from trident.accounts.resets import reset_link, reset_password
 from trident.accounts.views import SignedIn, posted, status_of
 from trident.accounts.ways import links_of, ways_of
+from trident.jobs.models import Job
 from trident.people import invitations
 from trident.people.signin.providers import provider_named
 from trident.people.signin.social import LINK, SIGN_IN, leave_for
@@ -42,7 +43,8 @@ def first_run(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         with form.showing_refusal():
             admin = create_first_admin(secret, form.cleaned_data["username"], form.cleaned_data["password"])
-            return sign_in(request, admin, "start", chose_password=True)
+            # After `trident demo`, the sample is already on its way to the queue.
+            return sign_in(request, admin, "queue" if Job.objects.exists() else "start", chose_password=True)
     return render(request, "accounts/first_run.html", {"form": form}, status=status_of(request))
 
 
