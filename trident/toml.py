@@ -6,7 +6,7 @@ from typing import Any
 
 MAX_KEY_PARTS = 32
 
-_PART = r"""[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_PART = r"""[ \t]*+(?:[\w-]++|"(?>[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _DEEP_KEY = re.compile(rf"(?:^|[{{,\[])(?:{_PART}\.){{{MAX_KEY_PARTS}}}", re.MULTILINE)
 
 

@@ -18,7 +18,7 @@ _MARKER = re.compile(
 _IDS = {
     part: re.compile(
         rf"(?P<mark>[*_`]{{0,2}})(?P<open>[(\[])?(?:{name})(?P<id>\d{{1,4}})(?!\w|\.\d)(?(open)[)\]])(?P=mark)?"
-        r"(?: \((?:closes|defers) (?P<links>no gap|G\d{1,4}(?:, G\d{1,4})*+)\)(?=:))?"
+        r"(?: \((?:closes|defers) (?P<links>no gap|G\d{1,4}(?>, G\d{1,4})*+)\)(?=:))?"
         r"(?P<stop>\s?[:：]|[.)](?=\s|$)|\s*+[-–—](?=\s)|\t|(?=\s|$))(?P=mark)?",
         re.IGNORECASE,
     )

@@ -9,7 +9,7 @@ from briefs.block.report import Part
 from briefs.block.wording import Fit, Wording, wording
 
 _LEAD = re.compile(
-    rf"\s*+(?P<quote>(?:> ?)*+)(?:#{{1,6}}\s*+|h[1-6]\.\s|=+\s)?(?P<bullet>(?:{BULLET}|{NUMBER}|{LETTER})\s*+)?"
+    rf"\s*+(?P<quote>(?>> ?)*+)(?:#{{1,6}}\s*+|h[1-6]\.\s|=+\s)?(?P<bullet>(?:{BULLET}|{NUMBER}|{LETTER})\s*+)?"
     r"(?::\w{1,30}:\s|[\u2190-\u2bff\U0001f000-\U0001faff\ufe0f\u200d]{1,8}\s*+)?"
 )
 _WRAPPED = re.compile(
@@ -17,7 +17,7 @@ _WRAPPED = re.compile(
     r"(?(mark)(?P=mark)|(?:</\w+>|\](?!\()|】))(?P<outer>\s*+(?:[:：]|[-–—]+(?=\s)))?"
 )
 # The colon in "(a: b)", "spec.md:12" or "https://" does not end a label.
-_TO_COLON = re.compile(r"((?:\([^()]{0,80}\)|\w\.\w{1,5}:\d|://|[^:：]){2,120}+)[:：]")
+_TO_COLON = re.compile(r"((?>\([^()]{0,80}\)|\w\.\w{1,5}:\d|://|[^:：]){2,120}+)[:：]")
 _TO_DASH = re.compile(r"([^:：]{2,80}?)(?:\s+(?:[-–—]{1,2}|[-=]>|[=→])(?:\s|$)|\t|—|\?\s|\s{3})")
 _NAME = (
     r"(?:SPEC(?:IFICATION)?|CURRENT(?:\s+(?:WIRING|BEHAVIOU?R|STATE))?|GAPS?|(?:THIS\s+\w+\s+)?FIX(?:ES)?"

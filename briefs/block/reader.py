@@ -12,7 +12,7 @@ from trident.pipeline.contract import Contract, Gap, Item
 
 _NONE = re.compile(
     r"[(*_\"“`]{0,2}(?:none|nothing|n/?a|nil|no|not applicable|no (?:gaps|deferrals|items)|[-–—]+|なし|无)"
-    r"(?: (?:is|else|deferred|excluded|out of scope|for now|so far|yet|here|at all|this time|identified))*+"
+    r"(?> (?:is|else|deferred|excluded|out of scope|for now|so far|yet|here|at all|this time|identified))*+"
     r"[)*_\"”`.!。]{0,3}(?P<reason>(?:(?<=[.!])|[,;:]| [-–—(])\s?\S.*)?",
     re.IGNORECASE,
 )

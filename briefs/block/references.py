@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 _ID = r"(?:gaps?\s{0,3}[#g]?|g-?)\d{1,4}(?!\w|\.\d)"
 _JOIN = r"\s{0,3}(?:,\s{0,3}(?:and\s|&)?|and\s|[&+/;、，]|[-–—]|\.\.\.?|to\s|through\s|\s)\s{0,3}"
 _BARE_NUMBER = r"#?\d{1,3}(?![\w%]|\.\d| (?!and\b|to\b)[^\W\d])"
-_LIST = rf"(?:{_ID}(?:{_JOIN}(?:{_ID}|{_BARE_NUMBER})){{0,200}}+|(?:all|both) (?:the )?gaps)"
+_LIST = rf"(?:{_ID}(?>{_JOIN}(?:{_ID}|{_BARE_NUMBER})){{0,200}}+|(?:all|both) (?:the )?gaps)"
 _VERB = (
     r"(?:(?:partly|also) )?(?:clos(?:es?|ing)|fix(?:es|ing)?|address(?:es)?|resolves?|covers?|solves?|defer(?:s|red)?"
     r"|for|re|gaps?):?\s{1,3}"

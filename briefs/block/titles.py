@@ -12,7 +12,7 @@ SECTION = (
 )
 _GENERIC = re.compile(rf"(?:{SECTION}|(?:the )?(?:brief|block)|title)[:：]?$", re.IGNORECASE)
 _NAMED = re.compile(r"(?:#+ )?[*_]*+(?:title|subject|brief)[*_\s]*+[:：](?:[*_]++(?=\s))?\s*+(?=\S)", re.IGNORECASE)
-_MAIL_PREFIX = re.compile(r"(?:(?:re|fwd?):\s*|\[PATCH[^]]{0,20}\]\s*)*+", re.IGNORECASE)
+_MAIL_PREFIX = re.compile(r"(?>(?:re|fwd?):\s*|\[PATCH[^]]{0,20}\]\s*)*+", re.IGNORECASE)
 _NOT_A_TITLE = re.compile(
     r"(?:hi|hello|hey|dear|thanks|here is|here['’]s)\b|(?:from|to|cc|date|sent|author|merge):|commit [0-9a-f]{7}"
     rf"|.*\b\d\d?:\d\d(?: ?[AP]M)?\]?$|[|>]|<!--|{BULLET}|{NUMBER}",

@@ -17,7 +17,7 @@ _APART = (
 _URL = r"(?:(?<![A-Za-z])[A-Za-z]{2,20}+://|www\.)[^\s`]*+"
 # Brackets belong to a path in a route's folder, as in app/(shop)/[id]/page.tsx.
 _TOKEN = re.compile(
-    rf"{_URL}|((?:(?!{_URL})[^{_APART}]|(?<=/)\[{{1,2}}[\w.-]{{1,40}}+\]{{1,2}}|(?<=/)\([\w.-]{{1,40}}+\)(?=/))++)"
+    rf"{_URL}|((?>(?!{_URL})[^{_APART}]|(?<=/)\[{{1,2}}[\w.-]{{1,40}}+\]{{1,2}}|(?<=/)\([\w.-]{{1,40}}+\)(?=/))++)"
 )
 _SPAN = re.compile(r"(?<!`)(`++)([^`]++)\1(?!`)")
 _NAME_LIKE = re.compile(r"[./\\:#]|file$")

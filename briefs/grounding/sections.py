@@ -13,10 +13,10 @@ MAX_LEVEL, MAX_HEADING = 6, 200
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:).*?\n---(?=\n|$)", re.DOTALL)
 _MARKUP = re.compile(r"\[([^\[\]]*+)\]\([^()]*+\)|`|\*\*|\s*+\{#[\w-]++\}$|</?a\b[^<>]*+>")
 _ADORNMENT = re.compile(r"([-=~^\"'`#*+_.:])\1{2,}+")
-_NUMBERED = re.compile(r"(\d{1,3}(?:\.\d{1,3})*+)\.? +[^\W\d_].{0,70}(?<![.,;:])")
+_NUMBERED = re.compile(r"(\d{1,3}(?>\.\d{1,3})*+)\.? +[^\W\d_].{0,70}(?<![.,;:])")
 _NUMBER = re.compile(
     r"(?:(?:§|section|chapter|part|appendix) *(?:[\d.]++|[a-z]\b|[ivx]+\b)[.:)]?"
-    r"|[a-z]?\.?\d{1,2}(?:\.\d{1,3})*+[.:)]?(?= )"
+    r"|[a-z]?\.?\d{1,2}(?>\.\d{1,3})*+[.:)]?(?= )"
     r"|(?:[a-z]|[ivx]+)[.)](?= )) *(?:[-–—] +)?(?=\w)"
 )
 

@@ -17,7 +17,7 @@ from trident.context.entries import Entry
 from trident.context.kinds import name_of
 
 _SEPARATOR = re.compile(r"\.|::|#")
-_SYMBOL = re.compile(r"([^\W\d]\w*+(?:(?:\.|::|#)[^\W\d]\w*+){0,9}+)(\(.*\))?")
+_SYMBOL = re.compile(r"([^\W\d]\w*+(?>(?:\.|::|#)[^\W\d]\w*+){0,9}+)(\(.*\))?")
 _COMPOUND = re.compile(r"[^\W_]_[^\W_]|[a-z][A-Z]")
 
 

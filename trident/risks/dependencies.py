@@ -59,7 +59,7 @@ def _matching(pattern: str) -> Callable[[Side], Iterator[str]]:
 
 
 def _in_setup_py(side: Side) -> Iterator[str]:
-    for block in re.findall(r"_requires?\W{1,4}[\[{](?:[^\[\]{}]|\[[^\[\]]*+\])*+", side.text):
+    for block in re.findall(r"_requires?\W{1,4}[\[{](?>[^\[\]{}]|\[[^\[\]]*+\])*+", side.text):
         yield from _python(re.findall(r"""["']([^"'\n]++)["'](?!:)""", block))
 
 

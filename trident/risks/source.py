@@ -19,15 +19,15 @@ LANGUAGES = {
 
 # Each also matches when it is never closed, so that no text is read twice.
 _HASH, _SLASHES = r"#.*", r"//.*|/\*(?s:.*?)(?:\*/|\Z)"
-_QUOTED = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?"""
+_QUOTED = r""""(?>[^"\\\n]|\\.)*+"?|'(?>[^'\\\n]|\\.)*+'?"""
 _TRIPLE = r'''(?s:"""(?:\\.|.)*?(?:"""|\Z)|\'\'\'(?:\\.|.)*?(?:\'\'\'|\Z))'''
-_PATTERN = r"(?:(?<=[(,=:\[])|(?<=[(,=:] ))/(?![*/])(?:[^/\\\n]|\\.)++/?"
+_PATTERN = r"(?:(?<=[(,=:\[])|(?<=[(,=:] ))/(?![*/])(?>[^/\\\n]|\\.)++/?"
 _SYNTAX = {
     "python": (_HASH, f"{_TRIPLE}|{_QUOTED}"),
     "script": (_HASH, _QUOTED),
-    "javascript": (_SLASHES, rf"{_QUOTED}|`(?s:[^`\\]|\\.)*+`?|{_PATTERN}"),
+    "javascript": (_SLASHES, rf"{_QUOTED}|`(?>[^`\\]|\\(?s:.))*+`?|{_PATTERN}"),
     "go": (_SLASHES, rf"{_QUOTED}|`[^`]*+`?"),
-    "rust": (_SLASHES, r"""b?r(?P<fence>#{0,9})"(?s:.*?)(?:"(?P=fence)|\Z)|"(?s:[^"\\]|\\.)*+"?|'\\?.'"""),
+    "rust": (_SLASHES, r"""b?r(?P<fence>#{0,9})"(?s:.*?)(?:"(?P=fence)|\Z)|"(?>[^"\\]|\\(?s:.))*+"?|'\\?.'"""),
     "braces": (_SLASHES, f"{_TRIPLE}|{_QUOTED}"),
 }
 _WORD = r"\d[\w.]*+|[\w$]++|[=!]==?|[<>]=|\|\||&&|=>|\S"
