@@ -24,6 +24,7 @@ urlpatterns = [
     path("start", start.start, name="start"),
     path("start/sample", start.sample, name="sample"),
     path("", include("reviewqueue.receipts")),
+    path("", include("reviewqueue.roadmaps")),
     path("", include("reviewqueue.runs.urls")),
     path("", include("reviewqueue.batches.urls")),
     path("", include("reviewqueue.together.urls")),

@@ -1,4 +1,4 @@
-"""Making a roadmap, and asking for its milestones."""
+"""Making a roadmap, asking for its milestones, and deleting it."""
 
 from collections.abc import Mapping
 
@@ -6,11 +6,13 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from briefs.editor.repository import look_again
+from briefs.roadmaps.milestones import drop_milestone
 from briefs.roadmaps.models import Planning, Roadmap
 from briefs.roadmaps.spec import from_file, from_text
 from trident.accounts.actions import require_admin
 from trident.accounts.models import User
 from trident.agents.text import as_typed, storable
+from trident.audit.log import record
 from trident.budgets.actions import open_budget
 from trident.errors import Conflict, TooLarge
 from trident.jobs.actions import MAX_MESSAGE
@@ -91,6 +93,18 @@ def cancel_planning(actor: User, roadmap: Roadmap) -> None:
     if (job := roadmap.planning) and job.state == Job.State.ACTIVE:
         with change(job, "stopped", actor=actor.username, state=Job.State.STOPPED):
             withdraw(job)
+
+
+@transaction.atomic
+def delete_roadmap(actor: User, roadmap: Roadmap) -> None:
+    """Ends its planning and drops its unfinished milestones. Its runs and their receipts stay."""
+    roadmap.project.require(actor, Role.AUTHOR)
+    cancel_planning(actor, roadmap)
+    for milestone in roadmap.read_milestones():
+        if not milestone.accepted:
+            drop_milestone(actor, roadmap, milestone.number)
+    Roadmap.objects.filter(pk=roadmap.pk).update(deleted=True)
+    record(actor, "roadmap.removed", f"Roadmap {roadmap.pk}: {roadmap.title}", roadmap.project)
 
 
 def found_project(

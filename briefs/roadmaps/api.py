@@ -93,7 +93,8 @@ def found_project(request: HttpRequest, body: InterviewBody) -> Status[RoadmapSt
 @router.get("/projects/{name}/roadmaps", auth=Bearer(project_for), response=Page[ListedRoadmap])
 def list_roadmaps(request: HttpRequest, name: str, paging: Query[Paging]) -> Page[ListedRoadmap]:
     """A project's roadmaps, newest first."""
-    found = granted(request)[1].roadmaps.order_by("-pk").values(*ListedRoadmap.model_fields)
+    actor, project = granted(request)
+    found = project.roadmaps.visible_to(actor).order_by("-pk").values(*ListedRoadmap.model_fields)
     return paging.of(found, ListedRoadmap.model_validate)
 
 
@@ -101,6 +102,13 @@ def list_roadmaps(request: HttpRequest, name: str, paging: Query[Paging]) -> Pag
 def show_roadmap(request: HttpRequest, pk: int) -> RoadmapStanding:
     """Its spec's sections, its milestones and any open proposal."""
     return standing_of(granted(request)[1])
+
+
+@router.delete("/roadmaps/{int:pk}", auth=AUTHOR, response={204: None})
+def delete_roadmap(request: HttpRequest, pk: int) -> Status[None]:
+    """Delete a roadmap, and archive its unmerged briefs. Its runs stay."""
+    actions.delete_roadmap(*granted(request))
+    return Status(204, None)
 
 
 @router.post("/roadmaps/{int:pk}/refresh", auth=AUTHOR, response=RoadmapStanding)

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -6,12 +7,18 @@ from django.urls import reverse
 from django.utils import timezone
 
 from briefs.models import Brief
+from trident.accounts.models import User
 from trident.jobs.models import Budget, Job, OfProjects
 from trident.jobs.orders import digest
 from trident.pipeline.models import Run
-from trident.projects.models import Project
+from trident.projects.models import Project, Role
 from trident.projects.settings import Policy
 from trident.sandbox.services import Service
+
+
+class RoadmapQuerySet(OfProjects["Roadmap"]):
+    def visible_to(self, actor: User, role: Role = Role.VIEWER) -> Self:
+        return super().visible_to(actor, role).filter(deleted=False)
 
 
 class Roadmap(models.Model):
@@ -34,8 +41,10 @@ class Roadmap(models.Model):
     # Shared by its planning and all its runs.
     budget = models.ForeignKey(Budget, models.PROTECT, null=True, related_name="+")
     created = models.DateTimeField(default=timezone.now)
+    # The row stays, since what its jobs spent counts against the project's budgets.
+    deleted = models.BooleanField(default=False)
 
-    objects = OfProjects["Roadmap"].as_manager()
+    objects = RoadmapQuerySet.as_manager()
 
     @property
     def reads_file(self) -> bool:

@@ -1,18 +1,17 @@
-"""The list of roadmaps, a roadmap's page, and its buttons."""
+"""The list of roadmaps, and a roadmap's buttons."""
 
 from collections.abc import Callable
 
+from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from briefs.editor.repository import look_again
+from briefs.roadmaps.actions import delete_roadmap
 from briefs.roadmaps.lookup import roadmap_for
 from briefs.roadmaps.models import Roadmap
-from briefs.roadmaps.standing import standing_of
 from trident.accounts.views import SignedIn, page_of, telling_refusal
-from trident.jobs.orders import digest
 from trident.projects.models import Project, Role
 
 
@@ -28,26 +27,14 @@ def roadmaps(request: SignedIn) -> HttpResponse:
     return render(request, "roadmaps/list.html", {"page": page, "writable": writable})
 
 
-def roadmap(request: SignedIn, pk: int) -> HttpResponse:
-    """The page polls with the `mark` of what it shows, and is sent nothing while that stands."""
-    found = roadmap_for(request.user, pk)
-    standing = standing_of(found)
-    if (mark := digest(standing.model_dump_json())) == request.GET.get("mark"):
-        return HttpResponse(status=204)
-    context = {
-        "roadmap": standing,
-        "mark": mark,
-        "may_write": found.project.permits(request.user, Role.AUTHOR),
-        "may_start": found.project.permits(request.user, Role.MAINTAINER),
-    }
-    return render(request, f"roadmaps/{'standing' if 'mark' in request.GET else 'page'}.html", context)
-
-
 @require_POST
-def refresh(request: SignedIn, pk: int) -> HttpResponse:
-    """Sent as the page loads, so that the page itself waits for no remote."""
-    look_again(request.user, roadmap_for(request.user, pk, Role.AUTHOR).project)
-    return HttpResponse(status=204)
+def delete(request: SignedIn, pk: int) -> HttpResponse:
+    found = roadmap_for(request.user, pk, Role.AUTHOR)
+    with telling_refusal(request):
+        delete_roadmap(request.user, found)
+        messages.success(request, found.title, extra_tags="removed")
+        return redirect("roadmaps")
+    return redirect("roadmap", pk)
 
 
 @require_POST

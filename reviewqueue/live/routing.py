@@ -7,6 +7,7 @@ from django.urls import re_path
 
 from reviewqueue.batches.screen import BatchScreen
 from reviewqueue.live.consumer import QueueConsumer, ScreenConsumer
+from reviewqueue.roadmaps import RoadmapScreen
 from reviewqueue.runs.screen import RunScreen
 
 
@@ -22,6 +23,7 @@ ROUTES: dict[str, Any] = {
         ScreenConsumer.as_asgi(screen=_run)
     ),
     rf"^live/batches/(?P<batch>{NUMBER})\Z": ScreenConsumer.as_asgi(screen=lambda batch: BatchScreen(int(batch))),
+    rf"^live/roadmaps/(?P<pk>{NUMBER})\Z": ScreenConsumer.as_asgi(screen=lambda pk: RoadmapScreen(int(pk))),
     "": WebsocketDenier.as_asgi(),
 }
 patterns: list[Any] = [re_path(pattern, consumer) for pattern, consumer in ROUTES.items()]

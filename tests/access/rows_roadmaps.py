@@ -1,6 +1,6 @@
 from briefs.roadmaps.actions import create_roadmap
 from briefs.roadmaps.milestones import MilestoneEdit, save_milestone
-from tests.access.table import ADMIN, AUTHOR, MAINTAINER, SIGNED_IN, VIEWER, api, page
+from tests.access.table import ADMIN, AUTHOR, MAINTAINER, SIGNED_IN, VIEWER, api, page, socket
 from tests.access.world import TITLE
 
 ONE = "/roadmaps/{roadmap.pk}"
@@ -18,12 +18,14 @@ ROWS = [
     *(page("GET POST", f"{ONE}/milestones/{which}", AUTHOR) for which in ("new", "1")),
     *(
         page("POST", f"{ONE}/{verb}", AUTHOR)
-        for verb in (*WRITING, "spec", "milestones/1/drop", "proposals/1/accept", "proposals/1/discard")
+        for verb in (*WRITING, "delete", "spec", "milestones/1/drop", "proposals/1/accept", "proposals/1/discard")
     ),
+    socket(f"/live{ONE}", VIEWER),
     api("GET", "/projects/{project.name}/roadmaps", VIEWER),
     api("POST", "/projects/{project.name}/roadmaps", AUTHOR),
     api("POST", "/interviews", ADMIN),
     api("GET", ONE, VIEWER),
+    api("DELETE", ONE, AUTHOR),
     api("PUT", f"{ONE}/spec", AUTHOR),
     api("PUT DELETE", f"{ONE}/milestones/1", AUTHOR),
     *(api("POST", f"{ONE}/{verb}", AUTHOR) for verb in (*WRITING, "accept", "discard", "milestones")),

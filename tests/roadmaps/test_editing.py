@@ -178,3 +178,28 @@ def test_the_page_for_a_new_project_takes_a_repository_with_no_commit(admin, pro
     cancelled = admin.post(f"{page.request['PATH_INFO']}/cancel", follow=True)
     assert "Cancelled before there was a document" in cancelled.text
     assert "working out the design" in admin.post(f"{page.request['PATH_INFO']}/replan", follow=True).text
+
+
+def test_deleting_a_started_roadmap_takes_a_maintainer_and_archives_its_drafts(people, roadmap):  # noqa: F811
+    page, delete = reverse("roadmap", args=[roadmap.pk]), reverse("delete_roadmap", args=[roadmap.pk])
+    starting.start(people.maintainer.user, roadmap, standing_of(roadmap).seen, [2])
+    planning = replan(people.author.user, roadmap)
+
+    assert people.author.post(delete).status_code == 403
+    assert len(roadmap.read_milestones()) == 2
+    assert Planning.objects.get(pk=planning.pk).state == "active"
+
+    assert "No roadmaps yet" in people.maintainer.post(delete, follow=True).text
+    assert people.maintainer.get(page).status_code == 404
+    assert list(Brief.objects.values_list("archived", flat=True)) == [True] * 3
+    assert MilestoneJob.objects.get().state == "finished"
+    assert Planning.objects.get(pk=planning.pk).state == "stopped"
+
+
+def test_a_roadmap_with_runs_under_way_is_not_deleted(people, roadmap):  # noqa: F811
+    starting.start(people.maintainer.user, roadmap, standing_of(roadmap).seen, [1])
+    advance(MilestoneJob.objects.get().pk)
+
+    refused = people.maintainer.post(reverse("delete_roadmap", args=[roadmap.pk]), follow=True)
+    assert "M1 has runs under way" in refused.text
+    assert len(roadmap.read_milestones()) == 2

@@ -69,3 +69,8 @@ def test_a_pasted_spec_is_planned_edited_started_and_replanned_on_a_phone(triden
     follow(page, "Back to Roadmaps")
     expect(page.get_by_text("1 of 3 milestones complete")).to_be_visible()
     look("list")
+
+    follow(page, "Roadmap of")
+    page.get_by_text("Delete this roadmap").click()
+    press(page, "Delete")
+    expect(page.get_by_text("No roadmaps yet")).to_be_visible()
