@@ -15,7 +15,7 @@ from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Decision, Hold, Job
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
-from trident.jobs.target import look
+from trident.jobs.target import target_tip
 from trident.jobs.waiting import Stuck, ask, withdraw
 from trident.jobs.work import LOG_EXCERPT, SetupFailed, obtain, obtain_together
 from trident.pipeline.briefing import instructions_at
@@ -49,7 +49,7 @@ def _ready(batch: Batch) -> None:
 
 
 def _look(batch: Batch) -> None:
-    _go(batch, CHECK, head=look(batch))
+    _go(batch, CHECK, head=target_tip(batch.project))
 
 
 def _check(batch: Batch) -> None:

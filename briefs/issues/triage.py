@@ -3,15 +3,15 @@
 from briefs.issues.models import Triage
 from briefs.issues.results import TriageResult
 from trident.agents.prompt import Prompt, render
-from trident.github.intake.briefing import rules_at, tip_of
+from trident.github.intake.briefing import rules_at
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Checkout, Decision, Job
 from trident.jobs.obstacles import Obstructed, get_help
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
+from trident.jobs.target import target_tip
 from trident.jobs.waiting import Stuck, ask
 from trident.jobs.work import obtain
-from trident.projects.actions import note_tip
 from trident.projects.crew import Crew
 
 
@@ -25,8 +25,7 @@ def _take_step(job: Triage) -> None:
 
 
 def _find_the_code(job: Triage) -> None:
-    tip = tip_of(job.project, job.project.base)
-    note_tip(job.project, tip)
+    tip = target_tip(job.project)
     with change(job, "based", {"commit": tip}, head=tip):
         pass
 

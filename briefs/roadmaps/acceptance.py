@@ -22,7 +22,7 @@ from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Decision, Hold, Job
 from trident.jobs.orders import digest
 from trident.jobs.state import wake
-from trident.jobs.target import look
+from trident.jobs.target import target_tip
 from trident.jobs.waiting import Stuck, ask, wait
 from trident.jobs.work import obtain
 from trident.pipeline.checking.checks import Suite
@@ -42,7 +42,7 @@ def _build(job: MilestoneJob) -> None:
     milestone = job.read_milestone()
     if waiting := _waiting(milestone):
         wait(job, Hold.Kind.DEPENDENCY, waiting.reason, behind=waiting.behind)
-    tip = look(job)
+    tip = target_tip(job.project)
     if milestone.drafts:
         _confirm_the_plan(job, milestone)
         _start_drafts(job, milestone)

@@ -17,7 +17,7 @@ from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Checkout, Decision, Job
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
-from trident.jobs.target import look
+from trident.jobs.target import target_tip
 from trident.jobs.waiting import ask
 from trident.jobs.work import LOG_EXCERPT, obtain
 from trident.pipeline import briefing
@@ -57,7 +57,7 @@ def _interview(job: Planning) -> None:
 
 
 def _look(job: Planning) -> None:
-    tip = look(job)
+    tip = target_tip(job.project)
     job.roadmap.refresh_from_db()
     job.roadmap.project = job.project
     spec = read_spec(job.roadmap)
@@ -148,7 +148,7 @@ def _call(
     planner = Crew.of(project.settings).planner
     order = AgentOrder(key, role, planner, schema, prompt, fix_ids=known, files=lambda: files or {})
     if job.step != Step.PROPOSE and not job.attempts.exists():
-        with change(job, "looked", head=look(job)):
+        with change(job, "looked", head=target_tip(job.project)):
             pass
     [attempt] = obtain(job, Bench(Checkout.Lane.INSPECT, job.head, job.head, digest(job.pk, key)), [order])
     return schema.model_validate(attempt.result)

@@ -10,13 +10,12 @@ from briefs.routines.proposals import room_of
 from trident.budgets import purses
 from trident.budgets.actions import open_budget
 from trident.budgets.reserving import OBSTACLE
-from trident.github.intake.briefing import tip_of
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Job
 from trident.jobs.obstacles import Obstructed, get_help
 from trident.jobs.state import change
+from trident.jobs.target import target_tip
 from trident.jobs.waiting import Stuck
-from trident.projects.actions import note_tip
 from trident.projects.limits import Limits
 
 Outcome = RoutineJob.Outcome
@@ -34,7 +33,7 @@ def _take_step(job: RoutineJob) -> None:
 
 
 def _begin(job: RoutineJob, routine: Routine) -> None:
-    note_tip(job.project, tip := tip_of(job.project, job.project.base))
+    tip = target_tip(job.project)
     if routine.kind == Routine.Kind.DEBT:
         files = debt.files_in_debt(routine, tip)
         with transaction.atomic():

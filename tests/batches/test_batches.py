@@ -146,3 +146,11 @@ def test_a_budget_that_history_says_is_too_small_is_asked_about_first(trident, o
     assert (batch.asks()["subject"]["cause"], batch["a"].attempts()) == ("shortfall", [])
     batch.decide(batch.asks(), "retry")
     batch.until(lambda: batch["a"].attempts())
+
+
+@pytest.mark.long
+def test_a_batch_follows_a_renamed_default_branch(trident, origin):
+    project = trident.project(origin, {"build": writing(*"ab")}, **AUTO)
+    origin.git("branch", "-m", "main", "trunk")
+    Batch(trident, project, {"a": "", "b": "a"}).becomes("merged")
+    assert origin.branches() == ["trunk"]

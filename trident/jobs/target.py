@@ -1,14 +1,21 @@
-"""The target branch, for a job that has no branch of its own."""
+"""A project's target branch as it is now. A renamed default branch is followed."""
 
-from trident.jobs.models import Job
 from trident.jobs.waiting import Stuck
-from trident.projects.actions import note_tip
+from trident.projects.actions import follow_rename, note_tip
+from trident.projects.models import Project
 
 
-def look(job: Job) -> str:
-    """The target branch's tip as it is now."""
-    base = job.project.base
-    if not (tip := job.project.remote.tips(base).get(base)):
+def target_tip(project: Project) -> str:
+    return tips_with_target(project)[project.base]
+
+
+def tips_with_target(project: Project, *branches: str) -> dict[str, str]:
+    """The target's tip, and those of `branches` that exist, from one look at the remote."""
+    base = project.base
+    tips = project.remote.tips(base, *branches)
+    if base not in tips:
+        if follow_rename(project):
+            return tips_with_target(project, *branches)
         raise Stuck("target", f"The target branch {base} is gone. Put it back, or name its successor in the settings.")
-    note_tip(job.project, tip)
-    return tip
+    note_tip(project, tips[base])
+    return tips

@@ -8,12 +8,12 @@ from trident.detection import propose
 from trident.jobs.advance import JobKind
 from trident.jobs.models import Attempt, Job
 from trident.jobs.state import change
+from trident.jobs.target import target_tip
 from trident.jobs.waiting import Stuck
 from trident.onboarding.models import Onboarding, Trial
 from trident.onboarding.recipe import Recipe, in_effect
 from trident.onboarding.repair import MAX_REPAIRS, repair
 from trident.onboarding.trying import Trying
-from trident.projects.actions import note_tip
 from trident.projects.settings import Policy
 from trident.supplies.models import Supply
 
@@ -22,9 +22,7 @@ Step = Onboarding.Step
 
 def _propose(job: Onboarding) -> None:
     project = job.project
-    if not (tip := project.remote.tips(project.base).get(project.base)):
-        raise Stuck("settings", f"The branch {project.base} is gone. Name another in the project's settings.")
-    note_tip(project, tip)
+    tip = target_tip(project)
     if job.given:
         recipe = Recipe(job.given["settings"], job.given["variables"])
         _begin(job, Trial.Origin.PERSON, recipe, test=job.given["test"], head=tip)

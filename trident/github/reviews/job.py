@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from trident.agents.prompt import Prompt, render
 from trident.agents.schemas import Finding
 from trident.github.client import Client
-from trident.github.intake.briefing import rules_at, tip_of
+from trident.github.intake.briefing import rules_at
 from trident.github.pulls.remote import GitHub
 from trident.github.reviews.models import PullReview
 from trident.github.reviews.posting import post
@@ -17,6 +17,7 @@ from trident.jobs.models import Checkout, Job
 from trident.jobs.obstacles import Obstructed, get_help
 from trident.jobs.orders import AgentOrder, Bench, digest
 from trident.jobs.state import change
+from trident.jobs.target import tips_with_target
 from trident.jobs.waiting import Stuck
 from trident.jobs.work import obtain
 from trident.pipeline.panel.merging import merged
@@ -35,8 +36,10 @@ class PullResult(BaseModel):
 def _fetch(job: PullReview) -> None:
     project, remote = job.project, job.project.remote
     assert isinstance(remote, GitHub)
-    policy = tip_of(project, project.base)
-    base = policy if job.base == project.base else tip_of(project, job.base)
+    tips = tips_with_target(project, job.base)
+    if job.base not in tips:
+        raise Stuck("target", f"The branch {job.base} is gone from {project.source}. Put it back, then retry.")
+    policy, base = tips[project.base], tips[job.base]
     remote.fetch(f"refs/pull/{job.pull.number}/head")
     if not project.mirror.resolve(f"{job.head}^{{commit}}"):
         raise RemoteError(f"GitHub does not serve the pull request's commit {job.head}.")

@@ -8,12 +8,11 @@ from typing import Any
 from django.utils.text import slugify
 
 from trident.jobs.state import change
-from trident.jobs.waiting import Stuck
+from trident.jobs.target import tips_with_target
 from trident.pipeline.delivery.offers import noted
 from trident.pipeline.models import Run
 from trident.pipeline.moves import Result
 from trident.pipeline.table import Outcome, Step
-from trident.projects.actions import follow_rename, note_tip
 from trident.projects.settings import Policy
 from trident.supplies.known import secrets_of
 from trident.vcs.conflicts import keep_sides
@@ -37,19 +36,8 @@ class Footing:
 
 def look(run: Run) -> tuple[str, str]:
     """The tips of the target branch and of the run's own, which is "" while the remote has none."""
-    tips = _tips(run, run.branch)
+    tips = tips_with_target(run.project, run.branch)
     return tips[run.project.base], tips.get(run.branch, "")
-
-
-def _tips(run: Run, *branches: str) -> dict[str, str]:
-    base = run.project.base
-    tips = run.project.remote.tips(base, *branches)
-    if base not in tips:
-        if follow_rename(run.project):
-            return _tips(run, *branches)
-        raise Stuck("target", f"The target branch {base} is gone. Put it back, or name its successor in the settings.")
-    note_tip(run.project, tips[base])
-    return tips
 
 
 def catch_up(run: Run) -> None:
@@ -90,7 +78,7 @@ def _look_and_name(run: Run) -> tuple[str, str]:
     title = secrets_of(run.project).mask(run.title)
     slug = slugify(title, allow_unicode=True).encode()[:MAX_SLUG_BYTES].decode(errors="ignore").strip("-_")
     stem = f"{run.pk}-{slug}".rstrip("-")
-    tips = _tips(run, "trident", f"trident/{stem}")
+    tips = tips_with_target(run.project, "trident", f"trident/{stem}")
     # A branch named just `trident` rules out every name beneath it. Another instance may have used the number.
     is_free = not tips.keys() & {"trident", f"trident/{stem}"}
     return tips[run.project.base], f"trident/{stem}" if is_free else f"trident-{stem}-{secrets.token_hex(3)}"
