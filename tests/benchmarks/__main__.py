@@ -1,13 +1,9 @@
-"""Each benchmark is a function of a scratch folder that yields rows: what was timed, the result, and the target."""
+"""Each benchmark is a function of a scratch folder that yields the rows of timing.py."""
 
 import os
 import sys
-import tempfile
-from pathlib import Path
-
-from rich import box
-from rich.console import Console
-from rich.table import Table
+import time
+from collections import Counter
 
 from tests.benchmarks import (
     api,
@@ -23,9 +19,11 @@ from tests.benchmarks import (
     queue,
     runs,
     server,
+    tour,
     train,
     warmth,
 )
+from tests.benchmarks.table import FAILED, MISSED, lines_of, markdown
 
 BENCHMARKS = {
     "run": runs.small,
@@ -47,18 +45,18 @@ BENCHMARKS = {
     "github": github.github,
     "diff": diff.diff,
     "output": diff.output,
+    "tour": tour.tour,
 }
 
 names = sys.argv[1:] or list(BENCHMARKS)
 if unknown := set(names) - set(BENCHMARKS):
     sys.exit(f"There is no benchmark {', '.join(unknown)}. Choose from: {', '.join(BENCHMARKS)}.")
 
-table = Table("What", "Measured", "Target", box=box.MARKDOWN)
-load = os.getloadavg()[0]
-for name in names:
-    print(f"Timing {name}…", file=sys.stderr)
-    with tempfile.TemporaryDirectory(prefix="trident-benchmark-") as folder:
-        for row in BENCHMARKS[name](Path(folder)):
-            table.add_row(*row)
-Console(width=160).print(table)
-print(f"{os.cpu_count()} cores, with a load of {load:.1f} at the start.")
+load, start = os.getloadavg()[0], time.monotonic()
+lines = [line for name in names for line in lines_of(name, BENCHMARKS[name])]
+verdicts = Counter(line[-1] for line in lines)
+minutes = (time.monotonic() - start) / 60
+print(f"{os.cpu_count()} cores, with a load of {load:.1f} at the start. It took {minutes:.1f} minutes.")
+print(f"Targets met: {verdicts['Met']}. Missed: {verdicts[MISSED]}. Benchmarks that failed: {verdicts[FAILED]}.\n")
+print(markdown(lines))
+sys.exit(1 if verdicts[FAILED] else 0)

@@ -3,11 +3,11 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.benchmarks.timing import spread, timed
-from tests.support.instance import Instance
+from tests.benchmarks.timing import Row, median_within, timed
+from tests.support.instance import BRIEF, Instance
 from tests.support.repository import Repository
 
-REQUESTS = 2000
+REQUESTS = 1000
 
 
 def api(folder):
@@ -17,9 +17,10 @@ def api(folder):
         start = time.perf_counter()
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(lambda _: run.get(), range(REQUESTS)))
-        yield "GET /runs/{id} with one token", f"{REQUESTS / (time.perf_counter() - start):.0f} a second", "200"
+        rate = REQUESTS / (time.perf_counter() - start)
+        yield Row("`GET /runs/{id}` with one token", f"{rate:.0f} a second", "200 a second", rate >= 200)
 
-        trident.env |= {"TRIDENT_URL": trident.url, "TRIDENT_TOKEN": trident.api.headers["Authorization"].split()[1]}
-        for command, target in (("--help", "300 ms"), ("queue", "")):
-            samples = [timed(lambda command=command: trident.command(command, check=True)) for _ in range(10)]
-            yield f"`trident {command}`", spread(samples), target
+        (trident.folder / "brief.md").write_text(BRIEF)
+        for line in ("--help", "brief check brief.md"):
+            samples = [timed(lambda line=line: trident.command(*line.split(), check=True)) for _ in range(10)]
+            yield median_within(0.3, f"`trident {line}`", samples)

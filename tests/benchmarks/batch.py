@@ -4,7 +4,7 @@ import time
 
 from tests.batches.stage import entries
 from tests.benchmarks.runs import AGENTS
-from tests.benchmarks.timing import timed
+from tests.benchmarks.timing import Row, timed
 from tests.support.instance import AUTO, Instance
 from tests.support.repository import Repository
 
@@ -38,4 +38,5 @@ def batch(folder):
     # The alignment, the plans, which are all made at once, and a build and a review for each run of the chain.
     chain = SECONDS * (2 + 2 * max(CHAINS))
     measured = f"{seconds:.1f} s, {seconds / chain:.2f} times the {chain} s of its longest chain's agents"
-    yield f"A batch of {len(graph)}, with {SECONDS} s for each agent call", measured, "1.15 times"
+    what = f"A batch of {len(graph)}, with {SECONDS} s for each agent call"
+    yield Row(what, measured, "1.15 times", seconds <= 1.15 * chain)

@@ -16,13 +16,14 @@ import httpx
 import psutil
 from websockets.asyncio.client import connect
 
-from tests.benchmarks.timing import spread
+from tests.benchmarks.timing import Row, p95_within, spread
 from tests.support.instance import AUTO, Instance, eventually
 from tests.support.repository import Repository
 
 PROJECTS, CARDS = 5, 4
 # Each person opens another page this often, and a run passes from its brief to its merge as often.
 READING_SECONDS, HURRIED_SECONDS = 20, 5
+ARRIVING_SECONDS = 5
 # It prints a line each second, as a CLI that streams its work does, and uses no model.
 AT_WORK = {"build": {"sh": "while :; do date; sleep 1; done"}}
 SESSIONS = """\
@@ -39,7 +40,7 @@ print(json.dumps([client.session.session_key for client in clients]))
 """
 
 
-def crowd(folder, agents=50, people=100, seconds=40):
+def crowd(folder, agents=50, people=100, seconds=25):
     with Instance(folder / "trident", {"TRIDENT_MAX_PARALLEL": str(agents + 8)}) as trident:
         repos = (Repository.create(folder / f"repo-{number}") for number in range(PROJECTS + 2))
         quick, waiting = trident.project(next(repos), **AUTO), trident.project(next(repos), plan_gate="auto")
@@ -59,29 +60,32 @@ def crowd(folder, agents=50, people=100, seconds=40):
             "the list of runs": ["/runs"],
         }
         times, memory = asyncio.run(_visit(trident, sessions, pages, quick, seconds, READING_SECONDS))
-        hurried, most = asyncio.run(_visit(trident, sessions, pages, quick, seconds / 2, HURRIED_SECONDS))
+        hurried, most = asyncio.run(_visit(trident, sessions, pages, quick, seconds, HURRIED_SECONDS))
         assert len(trident.rows(building)) >= agents
 
     everything = [each for samples in times.values() for each in samples]
     what = f"{len(everything):,} pages in {seconds} s, with {agents} agents at work and {people} people connected"
-    yield what, spread(everything), "p95 150 ms"
+    yield p95_within(0.15, what, everything)
+    what = f"With a new page for each person every {HURRIED_SECONDS} s, instead of {READING_SECONDS}"
+    yield p95_within(0.15, what, [each for samples in hurried.values() for each in samples])
     for name in pages:
-        yield f"Of those, {name}", spread(times[name]), ""
-    yield "Trident's own memory meanwhile, outside the rooms", f"{max(memory) / 1e6:.0f} MB PSS at most", "500 MB"
-    measured = f"{spread([each for samples in hurried.values() for each in samples])}; {max(most) / 1e6:.0f} MB"
-    yield f"With a new page for each person every {HURRIED_SECONDS} s, instead of {READING_SECONDS}", measured, ""
+        yield f"Of those, {name}", spread(hurried[name])
+    for rate, peak in [(READING_SECONDS, max(memory)), (HURRIED_SECONDS, max(most))]:
+        what = f"Trident's own memory outside the rooms, with {agents} agents at work and a page every {rate} s"
+        yield Row(what, f"{peak / 1e6:.0f} MB PSS at most", "500 MB", peak <= 500e6)
 
 
 async def _visit(trident, sessions, pages, quick, seconds, reading):
     times, memory = defaultdict(list), []
     # Everyone has arrived by then.
-    start = time.monotonic() + reading
+    start = time.monotonic() + ARRIVING_SECONDS
     end = start + seconds
 
     async def person(number, client, session):
         chance, cookie = random.Random(number), {"Cookie": f"sessionid={session}"}
-        await asyncio.sleep(chance.uniform(0, reading))
-        socket_path = None
+        await asyncio.sleep(chance.uniform(0, ARRIVING_SECONDS))
+        # The first stay may be of any length, so that people do not move in step.
+        socket_path, stay = None, chance.uniform(0, reading)
         while time.monotonic() < end:
             # The first page is the queue, so that everyone holds a socket, also while on a page that has none.
             name = chance.choice(list(pages)) if socket_path else "the queue"
@@ -93,18 +97,19 @@ async def _visit(trident, sessions, pages, quick, seconds, reading):
             address = trident.url.replace("http", "ws") + unescape(socket_path)
             async with connect(address, origin=trident.url, additional_headers=cookie, proxy=None) as socket:
                 with suppress(TimeoutError):
-                    async with asyncio.timeout(min(reading * chance.uniform(0.5, 1.5), end - time.monotonic())):
+                    async with asyncio.timeout(min(stay, end - time.monotonic())):
                         while True:
                             await socket.recv()
+            stay = reading * chance.uniform(0.5, 1.5)
 
     async def author():
         while time.monotonic() < end:
             await asyncio.to_thread(trident.submit, quick)
-            await asyncio.sleep(reading)
+            await asyncio.sleep(min(reading, end - time.monotonic()))
 
     async def gauge():
         while time.monotonic() < end:
-            await asyncio.sleep(seconds / 4)
+            await asyncio.sleep(min(seconds / 4, end - time.monotonic()))
             memory.append(await asyncio.to_thread(_own_memory, trident))
 
     limits = httpx.Limits(max_connections=None, keepalive_expiry=3)

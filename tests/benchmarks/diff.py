@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.timing import ms
+from tests.benchmarks.timing import Row, ms
 from tests.pages.browsing import DESKTOP, QUIET, member, sign_in
 from tests.support.instance import Instance
 from tests.support.repository import Repository
@@ -69,7 +69,8 @@ def diff(folder):
             answers, paints = zip(*(_opened(page, f"{trident.url}/runs/{run.id}/diff") for run in runs), strict=True)
             measured = f"median {ms(statistics.median(paints))}, worst {ms(max(paints))}"
             server = f"the server's part is {ms(statistics.median(answers))}"
-            yield f"First screen of a 20,000-line diff: {shape}", f"{measured}; {server}", "300 ms"
+            what = f"First screen of a 20,000-line diff: {shape}"
+            yield Row(what, f"{measured}; {server}", "median 300 ms", statistics.median(paints) <= 0.3)
 
 
 def output(folder):
@@ -86,5 +87,5 @@ def output(folder):
         page.evaluate(WATCH_FRAMES)
         trident.signal("flood")
         page.get_by_role("link", name="Open the card").wait_for(timeout=120_000)
-        yield "Longest frame while an agent prints 100 MB", ms(max(page.evaluate("gaps")) / 1000), "responsive"
-        yield "Opening that attempt afterwards", ms(_opened(page, url)[1]), ""
+        yield "Longest frame while an agent prints 100 MB", ms(max(page.evaluate("gaps")) / 1000)
+        yield "Opening that attempt afterwards", ms(_opened(page, url)[1])

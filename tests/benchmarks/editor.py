@@ -6,14 +6,14 @@ from itertools import count
 import httpx
 
 from briefs.block import MAX_BYTES
-from tests.benchmarks.timing import ms, spread, timed
+from tests.benchmarks.timing import Row, ms, p95_within, spread, timed
 from tests.editor.tabs import FEES, FILES
 from tests.editor.writing import signed_in
 from tests.pages.browsing import member
 from tests.support.instance import Instance
 from tests.support.repository import Repository
 
-MODULES, OPEN_BRIEFS, ROUNDS = 7000, 200, 300
+MODULES, OPEN_BRIEFS, ROUNDS = 7000, 200, 200
 SOURCE = "".join(f"def step_{{0}}_{line}(total):\n    return total + {line}\n\n\n" for line in range(40))
 QUOTE = "\n> An unpaid invoice accrues a monthly fee.\n>\n> — `docs/spec.md` § 7.2 Late fees @ 5d20f7b1c2d3"
 USUAL = FEES.replace("An unpaid invoice accrues a monthly fee.", QUOTE).replace(
@@ -50,18 +50,16 @@ def _measure(client, project):
 
     for number in range(OPEN_BRIEFS):
         send("save", FEES.replace("fee", f"topic{number}").replace("10 days", f"until day{number}"), f"tab-{number}")
-    yield "First lint, with nothing cached", ms(send("lint", USUAL)), ""
+    yield "First lint, with nothing cached", ms(send("lint", USUAL))
     lints = [send("lint", USUAL.format(number)) for number in range(ROUNDS)]
-    yield f"Lint a usual brief, in {MODULES:,} files beside {OPEN_BRIEFS} open briefs", spread(lints), "p95 30 ms"
-    yield "Autosave", spread([send("save", USUAL.format(number)) for number in range(ROUNDS)]), ""
+    yield p95_within(0.03, f"Lint a usual brief, in {MODULES:,} files beside {OPEN_BRIEFS} open briefs", lints)
+    yield "Autosave", spread([send("save", USUAL.format(number)) for number in range(ROUNDS)])
     paths = f"/editor/projects/{project}/paths"
     completions = [timed(lambda n=n: client.get(paths, params={"typed": f"module{n}"})) for n in range(ROUNDS)]
-    yield "Complete a path", spread(completions), ""
+    yield "Complete a path", spread(completions)
     for name, line in LONG.items():
         filler = "".join(map(line.format, range(MAX_BYTES // 2)))
         texts = [FEES.replace("amount.", f"amount.\n{filler[: size - 1000]}") for size in (MAX_BYTES // 4, MAX_BYTES)]
-        yield (
-            f"Lint 64 KB and 256 KB of {name}",
-            " and ".join(ms(send("lint", text)) for text in texts),
-            "In proportion",
-        )
+        short, long = (send("lint", text) for text in texts)
+        # Four times the text. A cost that grew with its square would be sixteen times.
+        yield Row(f"Lint 64 KB and 256 KB of {name}", f"{ms(short)} and {ms(long)}", "8 times", long <= 8 * short)

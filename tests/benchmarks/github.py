@@ -7,7 +7,7 @@ from contextlib import suppress
 import httpx
 from websockets.sync.client import connect
 
-from tests.benchmarks.timing import spread, timed
+from tests.benchmarks.timing import Row, p95_within, timed
 from tests.pages.browsing import PASSWORD, member
 from tests.support.github import checks
 from tests.support.github.fixtures import connect_project
@@ -29,8 +29,8 @@ def github(folder):
         run = project.submit()
         card = run.asks("merge")
         yield _idle_hour(project)
-        yield "A webhook to its live card", spread(list(_to_the_card(project, run, card))), "1 s"
-        yield "Answering a webhook", spread(list(_answers(project))), "50 ms"
+        yield p95_within(1, "A webhook to its live card", list(_to_the_card(project, run, card)))
+        yield p95_within(0.05, "Answering a webhook", list(_answers(project)))
         stand_in.close()
 
 
@@ -42,7 +42,7 @@ def _merged_run(project):
     run.merges()
     calls = _settled(project.github)
     writes, counted = (sum(map(which, calls)) for which in (lambda call: call.verb != "GET", lambda call: call.counted))
-    return "API requests for a merged run", f"{len(calls)}, of which {counted} cost quota and {writes} write", ""
+    return "API requests for a merged run", f"{len(calls)}, of which {counted} cost quota and {writes} write"
 
 
 def _idle_hour(project):
@@ -56,7 +56,8 @@ def _idle_hour(project):
         repo.emit("repository", repo.owner)
         eventually(lambda done=poll: sum(call.path.endswith("/issues") for call in github.calls) > done)
     spent = sum(call.status != 304 for call in _settled(github))
-    return f"Quota for an idle hour ({POLLS_AN_HOUR} polls), with one pull request open", str(spent), "under 20"
+    what = f"Quota for an idle hour ({POLLS_AN_HOUR} polls), with one pull request open"
+    return Row(what, f"{spent} requests", "under 20", spent < 20)
 
 
 def _to_the_card(project, run, card):

@@ -6,12 +6,12 @@ import time
 
 from tests.batches.stage import brief
 from tests.benchmarks.runs import AGENTS
-from tests.benchmarks.timing import timed
+from tests.benchmarks.timing import Row, timed
 from tests.hosts.farm import Farm
 from tests.support.instance import AUTO, Instance
 
 SECONDS, PLACES, RUNS = 4, 2, 8
-PROCESSES, AT_WORK, WRITING_SECONDS = 8, 1000, 10
+PROCESSES, AT_WORK, WRITING_SECONDS = 8, 1000, 5
 
 # Fills a database with attempts that seem to run on other hosts.
 FILL = """\
@@ -51,7 +51,8 @@ def hosts(folder):
             seconds.append(timed(lambda project=project: _merge(farm.server, project, RUNS)))
     alone, together = seconds
     measured = f"{alone / together:.2f} times the runs of one: {RUNS} runs in {together:.0f} s, against {alone:.0f} s"
-    yield f"Two workers of {PLACES} places, with {SECONDS} s for each agent call", measured, "1.9 times"
+    what = f"Two workers of {PLACES} places, with {SECONDS} s for each agent call"
+    yield Row(what, measured, "1.9 times", alone >= 1.9 * together)
 
 
 def database(folder):
@@ -59,7 +60,7 @@ def database(folder):
         farm.worker("one").start()
         _merge(farm.server, _project(farm, "counted", 0), 1)
         [(changes,)] = farm.server.rows("SELECT sum(epoch) FROM jobs_job WHERE kind = 'run'")
-    yield "Changes to its job that one run makes", str(changes), ""
+    yield "Changes to its job that one run makes", str(changes)
 
     instance = Instance(folder / "busy", on_postgresql=True)
     instance.command("token", "admin", "--admin", check=True)
@@ -71,7 +72,7 @@ def database(folder):
         print(WRITING_SECONDS, file=writer.stdin, flush=True)
     rate = sum(int(writer.communicate()[0]) for writer in writers) / WRITING_SECONDS
     what = f"Changes that one database takes from {PROCESSES} processes, with {AT_WORK:,} attempts at work and no fsync"
-    yield what, f"{rate:,.0f} a second, or {rate / float(changes):.1f} runs a second", ""
+    yield what, f"{rate:,.0f} a second, or {rate / float(changes):.1f} runs a second"
 
 
 def _project(farm, name, seconds):

@@ -2,7 +2,7 @@
 
 from contextlib import closing
 
-from tests.benchmarks.timing import spread, timed
+from tests.benchmarks.timing import median_within, timed
 from tests.pages.browsing import member
 from tests.pages.visitor import Visitor
 from tests.support.instance import Instance
@@ -22,4 +22,4 @@ def insights(folder):
             for what, query in views.items():
                 assert "Caught alone" in web.get(f"/insights?{query}", timeout=60).text
                 samples = [timed(lambda query=query: web.get(f"/insights?{query}")) for _ in range(20)]
-                yield f"Insights over {RUNS:,} runs, {what}", spread(samples), "300 ms"
+                yield median_within(0.3, f"Insights over {RUNS:,} runs, {what}", samples)

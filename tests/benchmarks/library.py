@@ -20,18 +20,15 @@ MERGE = """\
 import django
 django.setup()
 from django.db import transaction
-from briefs.block import contract_from
 from briefs.models import Brief
-from trident.pipeline.models import Run
-briefs = list(Brief.objects.order_by("pk"))[::2]
-contract = contract_from(briefs[0].text)
+from tests.benchmarks.seeding import add_contracts, add_runs
+from trident.jobs.models import Job
+half = list(Brief.objects.order_by("pk"))[::2]
 with transaction.atomic():
-    for brief in briefs:
-        brief.run = Run.objects.create(project_id=brief.project_id, kind="run", title=brief.title, state="finished")
-        brief.run.version = brief.run.next_version(contract, brief.text, "benchmark")
-        brief.run.version.save()
-        brief.run.save()
-        brief.save()
+    jobs = add_runs([Job(project_id=each.project_id, kind="run", title=each.title, state="finished") for each in half])
+    add_contracts(jobs, half[0].text)
+    for brief, job in zip(half, jobs):
+        Brief.objects.filter(pk=brief.pk).update(run=job.pk)
 """
 
 
@@ -57,13 +54,13 @@ def library(folder):
         login = web.get("/", follow_redirects=True).url
         post(login, {"username": member(trident, project, role="author"), "password": PASSWORD})
         imports = [timed(lambda number=number: bring_in(number)) for number in range(FILES)]
-        yield f"Import {BRIEFS // FILES:,} briefs of 1 KB", spread(imports), ""
+        yield f"Import {BRIEFS // FILES:,} briefs of 1 KB", spread(imports)
         env = trident.env | {"DJANGO_SETTINGS_MODULE": "trident.settings"}
         subprocess.run([sys.executable, "-c", MERGE], env=env, check=True)
 
-        yield f"First search of {BRIEFS:,} new briefs", ms(get("/briefs?q=total")), ""
-        yield f"The list of {BRIEFS:,} briefs", spread([get("/briefs", htmx=False) for _ in range(20)]), ""
+        yield f"First search of {BRIEFS:,} new briefs", ms(get("/briefs?q=total"))
+        yield f"The list of {BRIEFS:,} briefs", spread([get("/briefs", htmx=False) for _ in range(20)])
         for what, query in [("a rare word", "q=7x1234"), ("common words", "q=total+differ"), ("state", "state=merged")]:
-            yield f"Search them by {what}", spread([get(f"/briefs?{query}") for _ in range(20)]), ""
-        yield f"Deferred items of {BRIEFS // 2:,} runs", spread([get("/briefs/deferred") for _ in range(20)]), ""
-        yield f"Export {BRIEFS // FILES:,} briefs", spread([get("/briefs/export?q=СЧЁТА") for _ in range(5)]), ""
+            yield f"Search them by {what}", spread([get(f"/briefs?{query}") for _ in range(20)])
+        yield f"Deferred items of {BRIEFS // 2:,} runs", spread([get("/briefs/deferred") for _ in range(20)])
+        yield f"Export {BRIEFS // FILES:,} briefs", spread([get("/briefs/export?q=СЧЁТА") for _ in range(5)])

@@ -4,7 +4,7 @@ import shutil
 import sysconfig
 from pathlib import Path
 
-from tests.benchmarks.timing import ms, spread, timed
+from tests.benchmarks.timing import Row, median_within, ms, spread, timed
 from tests.support.repository import Repository
 from trident.context import index
 from trident.context.map import map_for
@@ -38,11 +38,12 @@ def ranking(folder):
         return timed(lambda: rank(mirror, commit, Task.of(REPORT.format(case)), Store.of(mirror)))
 
     size = sum(path.stat().st_size for path in sources) / 1024**2
-    yield f"Rank {len(sources):,} files ({size:.0f} MB), cold", ms(ranked()), "5 s"
-    yield "Rank, warm", spread([ranked(case) for case in range(20)]), "100 ms"
+    cold = ranked()
+    yield Row(f"Rank {len(sources):,} files ({size:.0f} MB), cold", ms(cold), "5 s", cold <= 5)
+    yield median_within(0.1, "Rank, warm", [ranked(case) for case in range(20)])
     index._known.clear()
-    yield "Rank, with the index read from disk", ms(ranked()), ""
+    yield "Rank, with the index read from disk", ms(ranked())
     commit = repository.commit({"django/db/models/sql/new.py": "def union(): ...\n"})
-    yield "Rank the next commit", ms(ranked()), ""
+    yield "Rank the next commit", ms(ranked())
     first, *later = (timed(lambda: map_for(mirror, commit, REPORT, 2000)) for _ in range(10))
-    yield "Rank and outline, first and later", f"{ms(first)}; {spread(later)}", ""
+    yield "Rank and outline, first and later", f"{ms(first)}; {spread(later)}"

@@ -14,7 +14,7 @@ from datetime import timedelta
 
 import httpx
 
-from tests.benchmarks.timing import ms, spread, timed
+from tests.benchmarks.timing import Row, median_within, ms, p95_within, spread, timed
 from tests.support.instance import Instance
 from tests.support.repository import Repository
 
@@ -44,7 +44,7 @@ def queue(folder):
                 ask(step)
                 delays = _fan_out(trident, people, ask)
                 what = f"A commit reaching {PEOPLE} people's sockets, with {teams} different sets of projects"
-                yield what, spread(delays), "p95 50 ms" if teams == TEAMS else ""
+                yield p95_within(0.05, what, delays) if teams == TEAMS else (what, spread(delays))
 
 
 def _loading(trident, session):
@@ -52,11 +52,12 @@ def _loading(trident, session):
         first = timed(lambda: client.get("/").raise_for_status())
         times = [timed(lambda: client.get("/").raise_for_status()) for _ in range(50)]
         what = f"The queue, with {OPEN:,} open decisions and {PAST:,} past runs"
-        yield what, f"{spread(times)}; {ms(first)} for a server's first page", "50 ms"
+        yield median_within(0.05, what, times, f"; {ms(first)} for a server's first page")
         page = client.get("/")
         files = [client.get(path) for path in set(re.findall(r'"(/static/[^"#]+)', page.text))]
         size = sum(each.raise_for_status().num_bytes_downloaded for each in [page, *files])
-        yield f"Its first load, compressed, in {len(files) + 1} requests", f"{size / 1000:.0f} KB", "under 100 KB"
+        what = f"Its first load, compressed, in {len(files) + 1} requests"
+        yield Row(what, f"{size / 1000:.0f} KB", "100 KB", size <= 100_000)
 
 
 def _fan_out(trident, sessions, ask):
@@ -107,9 +108,9 @@ class Writer:
         from django.test import Client
         from django.utils import timezone
 
+        from tests.benchmarks.seeding import add_runs
         from trident.accounts.models import User
         from trident.jobs.models import Decision, Hold, Job
-        from trident.pipeline.models import Run
         from trident.projects.models import Project
 
         now, model, card = timezone.now(), self.model, self.model.decisions.get()
@@ -118,7 +119,7 @@ class Writer:
             self.projects = [model.project, *Project.objects.bulk_create(others)]
 
             def runs(count, **fields):
-                jobs = Job.objects.bulk_create(
+                jobs = [
                     Job(
                         project=self.projects[number % PROJECTS],
                         kind=Job.RUN,
@@ -127,10 +128,8 @@ class Writer:
                         **fields,
                     )
                     for number in range(count)
-                )
-                for job in jobs:
-                    Run(job_ptr=job, version=model.version).save_base(raw=True, force_insert=True)
-                return jobs
+                ]
+                return add_runs(jobs, model.version)
 
             past = runs(PAST, state=Job.State.FINISHED, step="merged")
             waiting = runs(OPEN - 1, step="plan_gate")

@@ -6,7 +6,7 @@ import statistics
 import time
 from datetime import datetime
 
-from tests.benchmarks.timing import ms, spread, timed
+from tests.benchmarks.timing import Row, median_within, ms, p95_within, timed
 from tests.support.instance import AUTO, Instance
 from tests.support.repository import Repository
 
@@ -20,21 +20,23 @@ AGENTS["second"] = AGENTS["first"]
 
 
 def small(folder):
-    yield from _one_at_a_time(folder, 20, 30, ["median 500 ms", "at most 12 times", "p95 100 ms"])
+    yield from _one_at_a_time(folder, 20, 30)
 
 
 def large(folder):
-    yield from _one_at_a_time(folder, 7000, 6, ["", "", ""])
+    """The targets are for the usual size."""
+    for row in _one_at_a_time(folder, 7000, 6):
+        yield row[:2]
 
 
 def many(folder, count=20):
     with Instance(folder / "trident") as trident:
         add_project(trident, origin_of(folder, 20))
         seconds = timed(lambda: [await_merge(run) for run in [trident.submit("timed") for _ in range(count)]])
-    yield f"{count} runs submitted together to one project, until all have merged", f"{seconds:.1f} s", ""
+    yield f"{count} runs submitted together to one project, until all have merged", f"{seconds:.1f} s"
 
 
-def _one_at_a_time(folder, files, count, targets):
+def _one_at_a_time(folder, files, count):
     origin = origin_of(folder, files)
     beside = origin.clone(folder / "beside.git", "--bare")
     clone = beside.clone(folder / "clone")
@@ -50,11 +52,14 @@ def _one_at_a_time(folder, files, count, targets):
             ours.append(timed(one_run))
             gits.append(timed(lambda number=number: _git_alone(clone, number)))
         gaps = [gap for run in runs[1:] for gap in _hand_offs(run)]
+        calls = max(_calls_in_a_row(run) for run in runs)
 
     git = statistics.median(gits[1:])
-    yield f"Submit to merged, {files:,} files", f"{spread(ours[1:])}; the first run {ms(ours[0])}", targets[0]
-    yield "… against git alone", f"{statistics.median(ours[1:]) / git:.1f} times {ms(git)}", targets[1]
-    yield "… one process ending to the next one running", spread(gaps), targets[2]
+    times = statistics.median(ours[1:]) / git
+    yield median_within(0.5, f"Submit to merged, {files:,} files", ours[1:], f"; the first run {ms(ours[0])}")
+    yield Row("Against git alone", f"{times:.1f} times {ms(git)}", "12 times", times <= 12)
+    yield p95_within(0.1, "Hand-off: one step's process ending to the next one running", gaps)
+    yield Row("Agent calls one after another, in a change that is right first time", str(calls), "3", calls <= 3)
 
 
 def origin_of(folder, files):
@@ -101,3 +106,14 @@ def _hand_offs(run):
     for before, after in itertools.pairwise(steps):
         ended = max(datetime.fromisoformat(attempt["ended"]) for attempt in before)
         yield (max(datetime.fromisoformat(attempt["started"]) for attempt in after) - ended).total_seconds()
+
+
+def _calls_in_a_row(run):
+    """The longest chain of agents' calls in which each was ordered only after the one before it had ended."""
+    query = f"SELECT created, ended FROM jobs_attempt WHERE job_id = {run.id} AND agent_kind != '' ORDER BY ended"
+    calls = run.instance.rows(query)
+    chain = calls[:1]
+    for ordered, ended in calls:
+        if ordered >= chain[-1][1]:
+            chain.append((ordered, ended))
+    return len(chain)

@@ -4,11 +4,12 @@ import time
 
 import psutil
 
-from tests.benchmarks.timing import ms, spread, timed
-from tests.support.instance import BRIEF, Instance
+from tests.benchmarks.timing import Row, ms, spread, timed
+from tests.support.instance import Instance
 from tests.support.repository import Repository
 
-IDLE_SECONDS = 10
+# Processor time is counted in hundredths of a second, and the first sweeps are still part of starting.
+SETTLING_SECONDS, IDLE_SECONDS = 2, 15
 
 
 def server(folder):
@@ -16,19 +17,18 @@ def server(folder):
         run = trident.run(Repository.create(folder / "repo"))
         run.asks("plan")
         trident.kill()
-        yield "Start to ready, on an existing data folder", ms(timed(trident.start)), ""
+        seconds = timed(trident.start)
+        yield Row("Start to ready, on an existing data folder", ms(seconds), "2 s", seconds <= 2)
+        time.sleep(SETTLING_SECONDS)
 
         processes = [psutil.Process(trident.server.pid), *trident.services()]
         before = _processor_time(processes)
         time.sleep(IDLE_SECONDS)
         share = (_processor_time(processes) - before) / IDLE_SECONDS
         memory = sum(process.memory_full_info().pss for process in processes)
-        yield "Idle", f"{share:.1%} of a core, {memory / 1e6:.0f} MB PSS", ""
+        yield Row("Idle", f"{share:.2%} of a core, {memory / 1e6:.0f} MB PSS", "1% of a core", share <= 0.01)
 
-        yield "GET /runs/{id}", spread([timed(run.get) for _ in range(300)]), ""
-        (folder / "brief.md").write_text(BRIEF)
-        check = [timed(lambda: trident.command("brief", "check", folder / "brief.md", check=True)) for _ in range(10)]
-        yield "trident brief check", spread(check), ""
+        yield "`GET /runs/{id}`", spread([timed(run.get) for _ in range(300)])
 
 
 def _processor_time(processes):

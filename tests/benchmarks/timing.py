@@ -1,5 +1,6 @@
 import statistics
 import time
+from typing import NamedTuple
 
 
 def timed(work):
@@ -18,3 +19,21 @@ def p95(samples):
 
 def spread(samples):
     return f"median {ms(statistics.median(samples))}, p95 {ms(p95(samples))}"
+
+
+class Row(NamedTuple):
+    """A line of the table. A benchmark may yield a plain pair for a figure that has no target."""
+
+    what: str
+    measured: str
+    target: str = ""
+    met: bool = True
+
+
+def median_within(limit, what, samples, remark=""):
+    """`limit` is in seconds."""
+    return Row(what, spread(samples) + remark, f"median {ms(limit)}", statistics.median(samples) <= limit)
+
+
+def p95_within(limit, what, samples, remark=""):
+    return Row(what, spread(samples) + remark, f"p95 {ms(limit)}", p95(samples) <= limit)

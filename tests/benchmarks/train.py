@@ -1,17 +1,15 @@
 """Approved changes with a slow check, from the first approval until all have landed."""
 
 from tests.benchmarks.runs import add_project, await_merge, origin_of
-from tests.benchmarks.timing import timed
+from tests.benchmarks.timing import Row, timed
 from tests.support.instance import Instance
 
 
 def train(folder):
-    for places, words, target in [(4, "max_parallel at its default of 4", "6 s"), (8, "max_parallel of 8", "")]:
-        yield (
-            f"Eight approved changes with a 2 s check, {words}",
-            f"{_landing(folder / str(places), places):.1f} s",
-            target,
-        )
+    usual, wide = (_landing(folder / str(places), places) for places in (4, 8))
+    what = "Eight approved changes with a 2 s check"
+    yield Row(f"{what}, with `max_parallel` at its default of 4", f"{usual:.1f} s", "6 s", usual <= 6)
+    yield f"{what}, with `max_parallel` at 8", f"{wide:.1f} s"
 
 
 def _landing(folder, places):

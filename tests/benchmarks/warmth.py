@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from tests.benchmarks.runs import add_project, await_merge, origin_of
-from tests.benchmarks.timing import spread
+from tests.benchmarks.timing import median_within
 from tests.support.instance import Instance
 
 SETUP = "mkdir deps; cp -r package{1..40} deps"
@@ -19,7 +19,7 @@ def warmth(folder):
             runs.append(trident.submit("timed"))
             await_merge(runs[-1])
         gaps = [_until_ready(run) for run in runs[1:]]
-    yield "A warm checkout of 7,000 files: the plan ending to Forge's room running", spread(gaps), "200 ms"
+    yield median_within(0.2, "A warm checkout of 7,000 files: the plan ending to Forge's room running", gaps)
 
 
 def _until_ready(run):
