@@ -91,7 +91,7 @@ def waiting_run(world, project):
 
 
 def _team(world, size):
-    """The maintainer is on every project, and each new person on five. New projects have no mirror, and no page of theirs is opened."""
+    """The maintainer is on every project, and each new person on five. New projects have no mirror."""
     names = (f"name-{number}" for number in _numbers)
     Project.objects.bulk_create(Project(name=name, source="", base="main") for name in islice(names, size["projects"]))
     people = User.objects.bulk_create(User(username=name) for name in islice(names, size["people"]))

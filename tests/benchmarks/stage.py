@@ -7,6 +7,7 @@ from pathlib import Path
 
 import django
 import pytest
+from django.test.utils import setup_test_environment
 
 SAMPLES = 3
 # What a route needs besides its row's address. An export holds at most 2,000 briefs.
@@ -64,4 +65,5 @@ def main(folder):
 
 if __name__ == "__main__":
     django.setup()
+    setup_test_environment()
     main(Path(sys.argv[1]))

@@ -51,7 +51,7 @@ COMMANDS = [
 def tour(folder):
     trident = Instance(folder / "trident", {"TRIDENT_RATE_FACTOR": "100", "XDG_CONFIG_HOME": str(folder)})
     (trident.folder / "brief.md").write_text(BRIEF)
-    trident.command("token", "operator", "--admin", check=True)
+    trident.command("token", "founder", "--admin", check=True)
     command = [sys.executable, "-m", "tests.benchmarks.stage", folder]
     env = trident.env | {"DJANGO_SETTINGS_MODULE": "trident.settings"}
     with subprocess.Popen(command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as stage:
