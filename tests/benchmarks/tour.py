@@ -70,7 +70,8 @@ def _row(what, usual, large):
     if refusals := [each for each in (usual, large) if isinstance(each, str)]:
         return Row(f"`{what}`", refusals[0], "An answer", False)
     measured = f"{ms(usual)}, and {ms(large)} at {TIMES} times the size: {large / usual:.1f} times"
-    if what.startswith("trident"):
+    # The limit is that of a page, which a command and an export are not.
+    if what.startswith("trident") or what.endswith(".csv"):
         return Row(f"`{what}`", measured, f"{TIMES} times", large <= TIMES * usual)
     return Row(f"`{what}`", measured, f"{ms(LIMIT)}; {TIMES} times", usual <= LIMIT and large <= TIMES * usual)
 
@@ -108,4 +109,5 @@ def _walk(trident, scene, size):
 def _median(ask):
     answers = []
     seconds = statistics.median(timed(lambda: answers.append(ask())) for _ in range(SAMPLES))
-    return next((f"Status {each.status_code}: {each.text[:100]}" for each in answers if each.is_error), seconds)
+    refused = (each for each in answers if each.is_error or each.headers.get("Location", "").startswith("/login?"))
+    return next((f"Status {each.status_code}: {each.text[:100]}" for each in refused), seconds)
