@@ -8,6 +8,7 @@ import pytest
 
 from trident.proofs import command
 from trident.proofs.paths import is_test
+from trident.proofs.runners import read
 from trident.proofs.verdict import Side, judge, one_test_each
 
 HOSTILE = """a 'b' "c" $(touch made) `touch made`; touch made * \\ $HOME"""
@@ -68,6 +69,7 @@ RED = Side(1, "FAILED t.py::a - assert 0\n1 failed in 0.01s")
         (RED, Side(0, "1 skipped in 0.01s\n1 passed in 0.01s"), "is skipped"),
         (Side(1, "boom"), Side(0, "3 files built in 0.2s"), ""),
         (Side(1, "FAILED t.py::a\n1 failed, 1 passed in 0.01s"), Side(0, "1 passed, 1 skipped in 0.1s"), "is skipped"),
+        (Side(1, "1 failed, 1 passed in 0.01s"), Side(0, "1 passed, 1 skipped in 0.1s"), "is skipped"),
         (RED, Side(0, "1 failed in 0.01s\n1 passed in 0.01s"), "fails"),
         (Side(1, "1 passed in 0.01s\nCoverage is too low"), Side(0, "1 passed in 0.01s"), "could not be run"),
         pytest.param(Side(1, " FAIL" + " " * 250_000), Side(0, "fine"), "", id="a line that could stall a reader"),
@@ -90,6 +92,51 @@ def test_under_an_unknown_runner_a_name_proves_one_fix():
     names = {"F1": "a.sh", "F2": "a.sh", "F3": "skipped.sh"}
     verdicts = one_test_each({fix: judge(name, Side(1, ""), Side(0, f"{name} ok")) for fix, name in names.items()})
     assert [each.reason[:27] for each in verdicts.values()] == ["", "This test already proves F1", ""]
+
+
+NODE_TAP = """\
+    not ok 1 - adds
+not ok 1 - sums
+not ok 2 - later # TODO
+not ok 3 - alone
+# fail 2
+"""
+NODE_SPEC = """\
+▶ sums
+  ✖ adds (1.18ms)
+✖ sums (26.82ms)
+✖ later (0.23ms) # TODO
+✖ alone (0.2ms)
+ℹ fail 2
+✖ failing tests:
+✖ adds (1.18ms)
+✖ alone (0.2ms)
+"""
+GO_SUBTESTS = """\
+--- FAIL: TestSum (0.00s)
+    --- FAIL: TestSum/of/two (0.00s)
+--- FAIL: TestSums (0.00s)
+FAIL\tcalc\t0.002s
+"""
+PYTEST_SUBTESTS = """\
+SUBFAILED[why - not] (host='::1') t.py::T::test_a - AssertionError: 1 != 0
+SUBFAILED(<subtest>) t.py::T::test_b
+2 failed, 2 passed in 0.08s
+"""
+
+
+@pytest.mark.parametrize(
+    ("output", "tests"),
+    [
+        (NODE_TAP, {"adds", "alone"}),
+        (NODE_SPEC, {"adds", "alone"}),
+        (GO_SUBTESTS, {"TestSum/of/two", "TestSums"}),
+        (PYTEST_SUBTESTS, {"t.py::T::test_a", "t.py::T::test_b"}),
+    ],
+    ids=["node's TAP", "node's spec", "Go", "pytest"],
+)
+def test_a_test_that_fails_inside_another_counts_once(output, tests):
+    assert read(output).red == tests
 
 
 SUREFIRE = "[INFO] --- maven-surefire-plugin:3.2.5:test (default-test) @ calc ---\n"

@@ -6,8 +6,9 @@ to the runner's, and cannot hide it.
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 # What a reader makes of an output: None if it is not that runner's, or else the numbers by the runner's own words.
 Reader = Callable[[str], Counter[str] | None]
@@ -18,15 +19,17 @@ PASSED = ("passed", "pass")
 
 RED_TEST = re.compile(
     r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$"  # pytest
+    r"|^SUBFAILED.*? (\S+\.py::.+?)(?: - .*)?$"  # pytest, whose test is said to pass when only a subTest fails
     r"|^(?:FAIL|ERROR): (\w+ \((?!unittest\.loader).*)$"  # unittest
     r"|^  ● (?!Console$|Test suite failed)(.+)$"  # Jest
     r"|^ FAIL ++(.+ > .+)$"  # Vitest
-    r"|^ *(?:not ok \d+ -|✖) (?!failing tests:|\S+\.[cm]?[jt]s\b)(.+?)(?: \([\d.]+ms\))?$"  # node --test
-    r"|^ *--- FAIL: (\S+)"  # Go
     r"|^\[ERROR\] (\S+)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$"  # Maven
     r"|^---- (.+) stdout ----$",  # Cargo
     re.MULTILINE,
 )
+RED_IN_GO = re.compile(r"^ *--- FAIL: (\S+)", re.MULTILINE)
+RED_IN_NODE = re.compile(r"^( *+)(?:not ok \d+ -|✖) (?!.* # TODO\b)(.+?)(?: \([\d.]+ms\))?$", re.MULTILINE)
+NO_TEST_IN_NODE = re.compile(r"failing tests:|\S+\.[cm]?[jt]s\b")
 NOT_BUILT = re.compile(
     r"^FAIL\s.*\[(build|setup) failed\]$|^error: could not compile |^\[ERROR\] COMPILATION ERROR", re.MULTILINE
 )
@@ -81,7 +84,7 @@ def read(output: str) -> Report:
         passed=passed,
         failed=failed,
         skipped=skipped,
-        red=frozenset("".join(groups) for groups in RED_TEST.findall(output) if found),
+        red=frozenset(_red(output) if found else ()),
         not_built=bool(NOT_BUILT.search(output)),
         crashed=bool(CRASHED.search(output)),
         only_missing=bool(MISSING.search(output)) and not ASSERTION.search(output),
@@ -91,6 +94,19 @@ def read(output: str) -> Report:
 def skips_told(output: str) -> int:
     """For a runner that no reader knows."""
     return sum(int(after or before or 1) for after, before in SKIP.findall(output))
+
+
+def _red(output: str) -> Iterator[str]:
+    """Go and Node also name each group that a failing test is in, and one test must not count as several."""
+    yield from map("".join, RED_TEST.findall(output))
+    # A subtest's own name may hold a slash, so its group is not always what comes before the last one.
+    ordered = sorted(f"{name}/" for name in RED_IN_GO.findall(output))
+    yield from (name[:-1] for name, following in pairwise([*ordered, ""]) if not following.startswith(name))
+    depth = 0
+    for indent, name in RED_IN_NODE.findall(output):  # A group comes after its tests, which are indented further.
+        if len(indent) >= depth and not NO_TEST_IN_NODE.match(name):
+            yield name
+        depth = len(indent)
 
 
 def _summaries(pattern: str) -> Reader:

@@ -59,7 +59,9 @@ def judge(test: str, before: Side, after: Side) -> Verdict:
     is_known = earlier.is_read or later.is_read
     was, now = _seen(before, earlier, is_known), _seen(after, later, is_known)
     if is_known:
-        skips_more = bool(earlier.red) and later.skipped > earlier.skipped
+        # Options such as pytest's -rs leave out the names of those that failed.
+        tests_ran = bool(earlier.red or (earlier.failed and earlier.passed))
+        skips_more = tests_ran and later.skipped > earlier.skipped
     else:
         skips_more = skips_told(after.output.replace(test, "")) > skips_told(before.output.replace(test, ""))
     if now == Seen.PASSED and skips_more:
