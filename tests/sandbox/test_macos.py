@@ -27,8 +27,11 @@ def profile_of(launch):
 
 
 def test_the_profile_opens_only_the_rooms_own_folders_and_ports(mac):
-    profile = profile_of(mac.wrap("true", port=50001, servers=[Server("db", "serve", "", 50002, 60)]))
+    launch = mac.wrap("true", port=50001, servers=[Server("db", "serve", "", 50002, 60)])
+    profile = profile_of(launch)
 
+    java = next(each for each in launch.env.values() if each.startswith("JAVA_TOOL_OPTIONS="))
+    assert {"-Dhttps.proxyPort=50001", "-Djava.net.preferIPv4Stack=true"} <= set(java.split())
     assert '(deny file-read*\n  (subpath "/")' in profile
     assert set(re.findall(r'ip "(.*?)"', profile)) == {"localhost:50001", "localhost:50002"}
     assert "(allow network*)" not in profile

@@ -101,7 +101,7 @@ class Furniture:
         url = model_url(room.port)
         proxy = {"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": "localhost,127.0.0.1,::1,room"}
         java = [f"-D{scheme}.proxyHost=127.0.0.1 -D{scheme}.proxyPort={room.port}" for scheme in ("http", "https")]
-        java += [*self.authorities.java_options(kit), room.env.get("JAVA_TOOL_OPTIONS", "")]
+        java += [*self.authorities.java_options(kit), *(each.get("JAVA_TOOL_OPTIONS", "") for each in (own, room.env))]
         variables = {
             # The cache and the tree may be different mounts.
             "UV_LINK_MODE": "copy",
@@ -111,7 +111,7 @@ class Furniture:
             **self.env,
             **self.authorities.variables(kit),
             **room.env,
-            "JAVA_TOOL_OPTIONS": " ".join(java).strip(),
+            "JAVA_TOOL_OPTIONS": " ".join(filter(None, java)),
         }
         settings = {
             "ROOM_SOCKET": socket,

@@ -71,6 +71,7 @@ class Runtime:
             },
             **{"PIP_CONFIG_FILE": str(kit / "pip.conf"), "NPM_CONFIG_GLOBALCONFIG": str(kit / "npmrc")},
             **{"LANG": macos.LANGUAGE if self.on_a_mac else "C.UTF-8", keeper.MARK: mark},
+            "JAVA_TOOL_OPTIONS": macos.JAVA_OPTIONS if self.on_a_mac else "",
         }
         env = furniture.environment(room, str(kit), str(scratch / "gateway" / SOCKET_NAME), own, forwards)
         kept = [sys.executable, "-I", keeper.__file__, mark, str(tree), str(scratch), str(room.gateway.resolve())]

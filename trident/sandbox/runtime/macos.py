@@ -31,6 +31,8 @@ RULES = [
     '(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.securityd.xpc"))',
 ]
 LANGUAGE = "en_US.UTF-8"
+# Java would reach 127.0.0.1 as ::ffff:127.0.0.1, which Seatbelt does not take for localhost.
+JAVA_OPTIONS = "-Djava.net.preferIPv4Stack=true"
 
 
 def confine(room: Room, furniture: Furniture, view: View, tools: Path) -> list[str]:
