@@ -217,7 +217,12 @@ def test_only_a_file_in_another_part_of_the_repository_is_outside_the_plan(flags
 def test_moving_a_file_does_not_hide_it_from_its_rule(flags):
     test = in_a_test("assert f() == 1")
     assert "tests_deleted" in flags({"tests/test_a.py": test}, {"tests/test_a.py": None, "tests/a.py": test})
-    assert "protected" in flags({"ü b/a": "x\n"}, {"ü b/a": None, "c": "x\n"}, protected=["ü b/"])
+    assert "protected" in flags({"ü b/a": "x\n"}, {"ü b/a": None, "c": "x\n"}, protected=[["ü b/"]])
+
+
+def test_a_protected_folder_covers_an_entry_of_that_name_such_as_a_submodule_and_keeps_its_exceptions(flags):
+    assert "protected" in flags({}, {"billing": "x\n"}, protected=[["billing/"]])
+    assert "protected" not in flags({}, {"billing/a.txt": "x\n"}, protected=[["billing/**", "!billing/a.txt"]])
 
 
 @pytest.mark.long

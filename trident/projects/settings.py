@@ -6,7 +6,6 @@ from typing import Annotated, Self
 
 import pydantic
 from django.core.exceptions import ValidationError
-from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic_core import PydanticCustomError
 
@@ -18,6 +17,7 @@ from trident.projects.values import CheckName, Checks, Command, Folder, Gate, Lo
 from trident.sandbox.services import OpenHosts, Services
 from trident.toml import parse_toml
 from trident.vcs.mirror import Mirror
+from trident.vcs.patterns import Patterns
 
 POLICY_FILE = "trident.toml"
 MAX_POLICY_BYTES = 256 * 1024
@@ -75,7 +75,7 @@ class Specialist(BaseModel):
     paths: Annotated[list[PathPattern], Field(max_length=100)] = []
 
     def covers(self, changed: list[str]) -> bool:
-        return not self.paths or any(GitIgnoreSpec.from_lines(self.paths).match_files(changed))
+        return not self.paths or Patterns(self.paths).cover(changed)
 
 
 class Approvers(BaseModel):
@@ -90,9 +90,7 @@ class Approvers(BaseModel):
     ]
 
     def covers(self, changed: Iterable[str]) -> bool:
-        """git lists a submodule or a link to a folder as a file, so each path is also tried as a folder."""
-        paths = (path.replace("\n", " ") for path in changed)  # pathspec's patterns do not reach across a line.
-        return any(GitIgnoreSpec.from_lines(self.paths).match_files(path + end for path in paths for end in ("", "/")))
+        return Patterns(self.paths).cover(changed)
 
 
 def _named_apart(specialists: list[Specialist]) -> list[Specialist]:

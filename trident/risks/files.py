@@ -5,12 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from pathspec import GitIgnoreSpec
-
 from trident.risks.dependencies import LOCK_FILES, reader_of
 from trident.risks.diff import Diff, File
 from trident.risks.flag import Place, place
 from trident.risks.manifests import Unreadable, changed_keys
+from trident.vcs.patterns import Patterns
 
 CI = re.compile(
     r"\A(\.github/(workflows|actions)|\.(gitea|forgejo)/workflows|\.circleci|\.buildkite|\.woodpecker|\.gitlab/ci)/"
@@ -53,9 +52,10 @@ def migrations(diff: Diff) -> Iterator[Place]:
     return matching([file for file in diff if not (file.is_test or file.is_docs)], MIGRATION)
 
 
-def protected(diff: Diff, patterns: Sequence[str]) -> Iterator[Place]:
-    spec = GitIgnoreSpec.from_lines(patterns)
-    return (file.first_change() for file in diff if any(map(spec.match_file, file.paths)))
+def protected(diff: Diff, lists: Sequence[Sequence[str]]) -> Iterator[Place]:
+    """Each list is read by itself, so that a `!` in one takes nothing from another."""
+    chosen = list(map(Patterns, lists))
+    return (file.first_change() for file in diff if any(patterns.cover(file.paths) for patterns in chosen))
 
 
 def large_or_binary(diff: Diff) -> Iterator[Place]:

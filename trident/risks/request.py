@@ -8,7 +8,8 @@ from dataclasses import dataclass
 class Request:
     contract: str = ""
     planned: Sequence[str] = ()
-    protected: Sequence[str] = ()
+    # The admin's patterns, and the repository's.
+    protected: Sequence[Sequence[str]] = ()
     # The shell lines of set-up, the checks and `test_one`.
     commands: Sequence[str] = ()
     # These two cost a query or a call of git, and few changes need them.

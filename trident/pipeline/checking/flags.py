@@ -37,8 +37,8 @@ def lands_on_protected(run: Run, rules: Policy) -> bool:
     )
 
 
-def _protected_by(run: Run, rules: Policy) -> list[str]:
-    return [*(run.project.settings.protected_paths or []), *(rules.protected_paths or [])]
+def _protected_by(run: Run, rules: Policy) -> list[list[str]]:
+    return list(filter(None, [run.project.settings.protected_paths, rules.protected_paths]))
 
 
 def _unfit_to_push(diff: Diff) -> list[Flag]:
