@@ -78,6 +78,7 @@ def test_what_a_token_made_ends_with_it(world, client):
 
 def test_an_invitation_does_not_outlast_the_token_that_made_it(admin, client, time_machine):
     day = Caller.of(admin, expires=timezone.now() + timedelta(days=1))
-    link = day("POST /invitations", 201, note="A friend", days=30)["url"]
+    invitation = day("POST /invitations", 201, note="A friend", days=30)
+    assert invitation["expires"] == day("GET /token")["expires"]
     time_machine.move_to(timezone.now() + timedelta(days=2))
-    assert client.get(link).status_code == 410
+    assert client.get(invitation["url"]).status_code == 410

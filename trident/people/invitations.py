@@ -12,7 +12,7 @@ from django.http import Http404
 from django.utils import timezone
 
 from trident.accounts.actions import account_named, require_admin
-from trident.accounts.models import User, digest
+from trident.accounts.models import Token, User, digest
 from trident.audit.log import record
 from trident.people.models import Grant, Invitation
 from trident.projects.models import Member, Project, Role
@@ -40,9 +40,9 @@ def invite(
         raise ValidationError({"roles": f"There is no project “{unknown[0]}”."})
     secret, now = secrets.token_urlsafe(32), timezone.now()
     Invitation.objects.filter(expires__lte=now).delete()
-    invitation = Invitation(
-        digest=digest(secret), note=note, admin=admin, given_by=actor.username, expires=now + timedelta(days=days)
-    )
+    token_ends = Token.objects.filter(pk=actor.token_id).values_list("expires", flat=True)
+    expires = min(filter(None, [now + timedelta(days=days), *token_ends]))
+    invitation = Invitation(digest=digest(secret), note=note, admin=admin, given_by=actor.username, expires=expires)
     invitation.made_with_id = actor.token_id
     invitation.full_clean(exclude=["made_with"])
     invitation.save()
