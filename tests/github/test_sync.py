@@ -14,6 +14,7 @@ from trident.github.posts import signed
 from trident.github.sync import read_due, reread
 from trident.github.webhooks import hook_url, is_signed
 from trident.jobs.pausing import pause_after_restore, unpause
+from trident.pipeline.models import Run
 
 reads, during_a_read = [], []
 
@@ -145,3 +146,10 @@ def test_a_restored_instance_acts_on_no_news_until_its_pause_ends(drain, by_app)
     assert reads == []
     unpause(OPERATOR)
     assert drain() == ["7"]
+
+
+def test_a_poll_comes_back_to_a_merged_run_that_was_stopped_while_nothing_was_sent(drain, by_app):
+    for branch, commit in (("merged", "1" * 40), ("unmerged", "")):
+        facts = {"state": Run.State.STOPPED, "branch": branch, "merge_commit": commit}
+        Run.objects.create(project=by_app.repository.project, kind=Run.RUN, **facts)
+    assert drain(poll=True) == ["merged"]

@@ -26,9 +26,11 @@ def branch(client: Client, name: str) -> None:
 
 
 def watched(repository: Repository) -> list[tuple[str, str]]:
-    """By branch, since one that is being opened has no number yet."""
-    fill_places(repository.project)  # An admin may have raised the cap.
-    return [(Reread.Kind.BRANCH, name) for name in holding_places(repository.project).values_list("branch", flat=True)]
+    """By branch, since one that is being opened has no number yet. One stopped after its merge has yet to be ended."""
+    project = repository.project
+    fill_places(project)  # An admin may have raised the cap.
+    runs = holding_places(project) | Run.objects.filter(project=project, state=Job.State.STOPPED, merge_commit__gt="")
+    return [(Reread.Kind.BRANCH, name) for name in runs.values_list("branch", flat=True)]
 
 
 def _runs(client: Client) -> QuerySet[Run]:
