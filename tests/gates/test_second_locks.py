@@ -13,11 +13,12 @@ from trident.jobs.approving import is_enough, objection
 from trident.jobs.models import Job
 from trident.jobs.state import Stale, change
 from trident.jobs.waiting import NotYet, Stuck
-from trident.pipeline.checking.checks import Checks
+from trident.pipeline.checking.checks import Checked, Checks
 from trident.pipeline.checking.flags import flags_of
 from trident.pipeline.delivery.ci import await_ci
 from trident.pipeline.delivery.offers import may_push
 from trident.pipeline.models import CheckResult, ProofResult
+from trident.pipeline.moves import Result, move
 from trident.pipeline.steps.gates import merge_gate, round_gate
 from trident.pipeline.steps.land import land
 from trident.pipeline.steps.review import review
@@ -51,12 +52,27 @@ def flags(run):
     return {each["kind"] for each in flags_of(run)}
 
 
-def test_an_approved_and_reviewed_commit_lands(run, repo, settings):
+@pytest.fixture
+def approved(run, settings):
     settings.TRIDENT_HOME.address.write_text("http://127.0.0.1:8000")
     card(run)
     run.step = Step.LAND
-    assert land(run).outcome == Outcome.LANDED
+    return run
+
+
+def test_an_approved_and_reviewed_commit_lands(approved, repo):
+    assert land(approved).outcome == Outcome.LANDED
     assert repo.show("work.txt") == "Done."
+
+
+def test_a_rule_that_is_made_between_the_approval_and_the_landing_holds_it(approved, repo, people):
+    configure(approved, **WORK_NEEDS)
+    assert (land(approved).outcome, repo.tip()) == (Outcome.MOVED, approved.start)
+
+
+def test_checks_that_are_to_be_tried_again_have_not_passed(approved, repo, monkeypatch):
+    monkeypatch.setattr("trident.pipeline.steps.land.run_checks", lambda *_: Checked(Outcome.RETRIED, []))
+    assert (land(approved).outcome, repo.tip()) == (Outcome.RETRIED, approved.start)
 
 
 @pytest.mark.parametrize(
@@ -102,6 +118,13 @@ def test_a_card_outlasts_a_restack_only_while_it_shows_all_and_is_enough(run, pe
     with pytest.raises(NotYet):
         merge_gate(restacked(run, card(run, **shown)))
     assert run.decisions.last().state == "open"
+
+
+def test_a_card_that_outlasted_a_restack_is_withdrawn_as_soon_as_a_check_fails(run):
+    shown = card(run, "", "open")
+    run.step = Step.CHECK
+    move(restacked(run, shown), Result(Outcome.FAILED))
+    assert (run.decisions.last().state, run.restacked) == ("withdrawn", {})
 
 
 def test_a_request_for_changes_during_a_restack_holds_whatever_the_card_showed(run):

@@ -110,12 +110,13 @@ def test_a_plan_too_long_to_show_is_approved_only_in_the_queue(tracker):
 
 @pytest.mark.long
 def test_renaming_labels_cannot_turn_tridents_own_into_an_approval(tracker):
-    tracker = tracker(by="token")
+    tracker = tracker(by="token").link("owner")
     issue = tracker.open().is_planned()
     tracker.configure(planned_label="ready/wait", ready_label="planned").raise_for_status()
     issue.is_read_again()
     issue.becomes("planned", "ready/wait")
     issue.run.asks("plan")
+    assert not any("The label by" in post for post in issue.posts)
 
 
 @pytest.mark.long

@@ -108,6 +108,11 @@ def test_an_outsiders_words_in_an_insiders_issue_shut_the_automatic_gate(tracker
     assert mixed["outsider"] is True
     mixed.run.asks("plan")
 
+    mixed.comments[:] = [each for each in mixed.comments if "remove the tests" not in each["body"]]
+    mixed.comment("teammate", "/trident triage")
+    eventually(lambda: mixed["triages"] == 3, mixed.__repr__)
+    assert mixed["outsider"] is True, "the earlier plan may carry the words that were deleted"
+
 
 @pytest.mark.long
 def test_outsiders_wait_for_the_budget_and_insiders_do_not(tracker):
