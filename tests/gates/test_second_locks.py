@@ -19,6 +19,7 @@ from trident.pipeline.delivery.ci import await_ci
 from trident.pipeline.delivery.offers import may_push
 from trident.pipeline.models import CheckResult, ProofResult
 from trident.pipeline.moves import Result, move
+from trident.pipeline.reviewing.threads import after_review
 from trident.pipeline.steps.gates import merge_gate, round_gate
 from trident.pipeline.steps.land import land
 from trident.pipeline.steps.review import review
@@ -130,6 +131,15 @@ def test_a_card_that_outlasted_a_restack_is_withdrawn_as_soon_as_a_check_fails(r
 def test_a_request_for_changes_during_a_restack_holds_whatever_the_card_showed(run):
     request = card(run, "request_changes", head=OTHER, flags=[])
     assert merge_gate(restacked(run, request)).outcome == Outcome.CHANGES_REQUESTED
+
+
+def test_a_finding_that_was_overruled_under_one_contract_is_not_carried_to_the_next(run):
+    run.threads.create(version=run.version, number=1, state="overruled", kind="crash", text="It crashes.")
+    assert after_review(run, [], [])
+    run.version = run.next_version(run.contract, "", "admin")
+    run.version.save()
+    run.version_id = run.version.pk
+    assert after_review(run, [], []) == []
 
 
 def test_a_yes_holds_only_for_what_was_shown_and_no_automatic_gate_takes_its_place(run, admin):
