@@ -1,5 +1,7 @@
 """Guards that stand behind another, or against a race, so that no whole run reaches them. Each is met head-on."""
 
+from types import SimpleNamespace
+
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
@@ -27,6 +29,7 @@ from trident.pipeline.table import Outcome, Step
 from trident.projects.actions import change_project
 from trident.projects.models import Project
 from trident.remotes.pulls import Pull, State, Verdict
+from trident.worker.grants import grant_for
 
 OTHER = "0" * 40
 WORK_NEEDS = {"approvers": [{"paths": ["work.txt"], "people": ["maintainer"]}]}
@@ -165,6 +168,15 @@ def test_an_outsiders_commit_is_pushed_only_on_a_persons_approval_of_that_commit
         assert not may_push(run)
     card(run)
     assert may_push(run)
+
+
+def test_the_gateway_gives_an_outsiders_unapproved_work_no_host(run, monkeypatch):
+    monkeypatch.setattr("trident.worker.grants.connection", SimpleNamespace(close=lambda: None))
+    Project.objects.update(allowed_hosts=["packages.test:443"])
+    attempt(run, "setup", state="running", ticket="ticket", trusted=True)
+    assert (grant_for("ticket").hosts, grant_for("ticket").public) == ({"packages.test:443"}, True)
+    Job.objects.update(outsider=True)
+    assert (grant_for("ticket").hosts, grant_for("ticket").public) == (set(), False)
 
 
 def test_only_green_ci_on_the_runs_own_commit_lets_it_merge(run):
