@@ -234,6 +234,14 @@ def test_an_approval_is_measured_by_the_rules_as_they_are_now(run, people):
     assert not is_enough(by_other, run, ["work.txt"]), "an author does not meet a rule"
 
 
+def test_an_automatic_gate_is_not_one_of_the_two_people_that_pushed_commits_need(run, people):
+    by_gate = card(run, by="maintainer", automatic=True)
+    configure(run, independent_approval=True)
+    assert is_enough(by_gate, run, ["work.txt"])
+    run.has_pushed_work = True
+    assert not is_enough(by_gate, run, ["work.txt"])
+
+
 def test_a_card_that_names_no_paths_needs_every_rule(run, admin, people):
     configure(run, **WORK_NEEDS)
     assert "maintainer, for work.txt" in objection(admin.user, ask(run, "merge", head=run.head))
