@@ -19,6 +19,7 @@ from trident.pipeline.checking.checks import Checked, Checks
 from trident.pipeline.checking.flags import flags_of
 from trident.pipeline.delivery.ci import await_ci
 from trident.pipeline.delivery.offers import may_push
+from trident.pipeline.delivery.takeover import take_over
 from trident.pipeline.models import CheckResult, ProofResult
 from trident.pipeline.moves import Result, move
 from trident.pipeline.reviewing.threads import after_review
@@ -254,10 +255,11 @@ def test_the_time_to_undo_one_decision_reopens_no_earlier_one(run, admin):
         undo(admin.user, earlier)
 
 
-def test_an_author_cannot_stop_their_own_run(run, people):
+@pytest.mark.parametrize("action", [stop, take_over])
+def test_an_author_can_neither_stop_nor_take_over_their_own_run(run, people, action):
     Job.objects.update(author=people.author.user)
     with pytest.raises(PermissionDenied):
-        stop(people.author.user, run)
+        action(people.author.user, run)
 
 
 def test_a_writer_that_read_the_job_before_a_change_is_refused(run, admin):
