@@ -15,13 +15,13 @@ def scripted(job: str) -> Exists:
     return Exists(Attempt.objects.filter(job=OuterRef(job), agent__scripted=True))
 
 
-def listed(runs: QuerySet[Run]) -> QuerySet[Run]:
+def _listed(runs: QuerySet[Run]) -> QuerySet[Run]:
     """What `described` takes."""
     return runs.select_related("project").annotate(scripted=scripted("pk"))
 
 
 def runs_seen_by(actor: User) -> QuerySet[Run]:
-    return listed(Run.objects.visible_to(actor))
+    return _listed(Run.objects.visible_to(actor))
 
 
 def described(found: Iterable[Run]) -> list[Run]:
@@ -41,6 +41,12 @@ def described_run(actor: User, pk: int) -> Run:
     for run in described(_seen(actor, pk)):
         return run
     raise Http404(f"There is no run {pk}.")
+
+
+@prepared
+def runs_numbered(pks: list[int]) -> QuerySet[Run]:
+    """The newest first."""
+    return _listed(Run.objects.filter(pk__in=pks)).order_by("-pk")
 
 
 @prepared

@@ -79,8 +79,8 @@ class Digest:
 
     @cached_property
     def by_project(self) -> list[tuple[Project, Spent]]:
-        busy = self._projects.filter(pk__in=self._attempts.exclude(agent_kind="").values("job__project"))
-        return [(project, Spent.by(self._attempts.filter(job__project=project))) for project in busy]
+        spent = Spent.by_project(self._attempts)
+        return [(project, spent[project.pk]) for project in self._projects if project.pk in spent]
 
     @cached_property
     def budgets(self) -> list[purses.Purse]:

@@ -14,14 +14,13 @@ from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 
 from reviewqueue.board import Item
-from reviewqueue.listing import described, listed, scripted
+from reviewqueue.listing import described, runs_numbered, scripted
 from reviewqueue.queue import Queue
 from reviewqueue.templatetags.components import age_at
 from reviewqueue.together.assigning import assignee_name
 from trident.database.statements import prepared
 from trident.demo.actions import NAME as SAMPLE
 from trident.jobs.models import Decision
-from trident.pipeline.models import Run
 
 MAX_DECISIONS, MAX_RUNS = 50, 20
 ORDER = ["mine", "others", "active", "snoozed", "aside", "parked", "stopped", "finished"]
@@ -74,18 +73,13 @@ def _asked(pks: list[int]) -> QuerySet[Decision]:
     return found.annotate(scripted=scripted("job"), assignee=assignee_name())
 
 
-@prepared
-def _listed(pks: list[int]) -> QuerySet[Run]:
-    return listed(Run.objects.filter(pk__in=pks))
-
-
 def _decisions(pks: list[int], query: str) -> Iterator[tuple[int, Row]]:
     for each in _asked(pks):
         yield each.pk, (render_to_string("queue/rows/decision.html", {"decision": each, "query": query}), each.created)
 
 
 def _runs(pks: list[int], query: str) -> Iterator[tuple[int, Row]]:
-    for each in described(_listed(pks)):
+    for each in described(runs_numbered(pks)):
         yield each.pk, (render_to_string("components/run_row.html", {"run": each, "ageless": True}), each.changed)
 
 

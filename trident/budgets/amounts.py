@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Self
+from typing import Any, Self
 
 from django.db.models import Count, DurationField, F, Q, QuerySet, Sum
 
@@ -12,6 +12,14 @@ from trident.jobs.models import Attempt
 Amounts = dict[str, float]
 
 TOKENS = F("input_tokens") + F("output_tokens")
+SUMS: dict[str, Any] = {
+    "calls": Count("pk"),
+    "unpriced_calls": Count("pk", filter=Q(cost_usd=None)),
+    "usd": Sum("cost_usd"),
+    "tokens": Sum(TOKENS, default=0),
+    "unpriced_tokens": Sum(TOKENS, filter=Q(cost_usd=None), default=0),
+    "time": Sum(F("ended") - F("started"), output_field=DurationField()),
+}
 
 
 @dataclass(frozen=True)
@@ -27,15 +35,15 @@ class Spent:
 
     @classmethod
     def by(cls, attempts: QuerySet[Attempt]) -> Self:
-        calls = attempts.exclude(agent_kind="").exclude(state=Attempt.State.RUNNING).exclude(fault="not_started")
-        sums = calls.aggregate(
-            calls=Count("pk"),
-            unpriced_calls=Count("pk", filter=Q(cost_usd=None)),
-            usd=Sum("cost_usd"),
-            tokens=Sum(TOKENS, default=0),
-            unpriced_tokens=Sum(TOKENS, filter=Q(cost_usd=None), default=0),
-            time=Sum(F("ended") - F("started"), output_field=DurationField()),
-        )
+        return cls._of(_ended_calls(attempts).aggregate(**SUMS))
+
+    @classmethod
+    def by_project(cls, attempts: QuerySet[Attempt]) -> dict[int, Self]:
+        rows = _ended_calls(attempts).order_by().values("job__project").annotate(**SUMS)
+        return {sums.pop("job__project"): cls._of(sums) for sums in map(dict[str, Any], rows)}
+
+    @classmethod
+    def _of(cls, sums: dict[str, Any]) -> Self:
         return cls(seconds=(sums.pop("time") or timedelta()).total_seconds(), **sums)
 
     @property
@@ -46,6 +54,10 @@ class Spent:
 
     def of(self, unit: str) -> str:
         return self.cost if unit == "usd" else in_words(unit, getattr(self, unit))
+
+
+def _ended_calls(attempts: QuerySet[Attempt]) -> QuerySet[Attempt]:
+    return attempts.exclude(agent_kind="").exclude(state=Attempt.State.RUNNING).exclude(fault="not_started")
 
 
 def in_words(unit: str, amount: float) -> str:

@@ -3,7 +3,7 @@
 from django.contrib.auth.hashers import make_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from django.http import Http404
 from django.utils import timezone
 
@@ -20,7 +20,8 @@ from trident.projects.models import Member, Project
 
 def everyone(actor: User) -> QuerySet[User]:
     require_admin(actor)
-    related = ("memberships__project", "authenticator_set", "socialaccount_set")
+    roles = Member.objects.select_related("project").only("user", "role", "project__name")
+    related = (Prefetch("memberships", roles), "authenticator_set", "socialaccount_set")
     return User.objects.order_by("-is_active", "username").prefetch_related(*related)
 
 

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from briefs.library.deferrals import deferrals_of
-from reviewqueue.listing import described, runs_seen_by
+from reviewqueue.listing import described, runs_numbered
 from reviewqueue.runs.screen import RunScreen
 from trident.accounts.models import User
 from trident.accounts.views import SignedIn, page_of, telling_refusal
@@ -21,12 +21,12 @@ from trident.projects.models import Role
 
 
 def runs(request: SignedIn) -> HttpResponse:
-    found, project = runs_seen_by(request.user).order_by("-pk"), None
+    found, project = Run.objects.visible_to(request.user).order_by("-pk"), None
     if name := request.GET.get("project"):
         project = project_for(request.user, name)
         found = found.filter(project=project)
-    page = page_of(request, found)
-    page.object_list = described(page.object_list)
+    page = page_of(request, found.values_list("pk", flat=True))  # Whole rows would all be read before they are sorted.
+    page.object_list = described(runs_numbered(list(page.object_list)))
     return render(request, "runs/list.html", {"page": page, "project": project})
 
 
