@@ -219,7 +219,7 @@ def test_a_revert_needs_no_test_only_until_its_contract_is_changed(run, new_run)
 
 
 def test_a_path_is_protected_by_an_admin_or_by_the_repository_and_neither_lifts_the_other(run):
-    for chosen, in_the_file in (["work.txt"], ["other"]), (["other"], ["work.txt"]):
+    for chosen, in_the_file in (["work.txt"], ["other", "!work.txt"]), (["other", "!work.txt"], ["work.txt"]):
         configure(run, protected_paths=chosen)
         run.policy_body = {"protected_paths": in_the_file}
         assert "protected" in flags(run)
