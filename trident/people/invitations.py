@@ -40,7 +40,7 @@ def invite(
         raise ValidationError({"roles": f"There is no project “{unknown[0]}”."})
     secret, now = secrets.token_urlsafe(32), timezone.now()
     Invitation.objects.filter(expires__lte=now).delete()
-    token_ends = Token.objects.filter(pk=actor.token_id).values_list("expires", flat=True)
+    token_ends = Token.objects.filter(pk=actor.token_id or 0).values_list("expires", flat=True)
     expires = min(filter(None, [now + timedelta(days=days), *token_ends]))
     invitation = Invitation(digest=digest(secret), note=note, admin=admin, given_by=actor.username, expires=expires)
     invitation.made_with_id = actor.token_id
