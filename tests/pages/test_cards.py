@@ -109,12 +109,13 @@ def test_a_card_renders_markdown_shows_the_briefs_images_and_says_when_its_quote
         ("no_change", "Stop the run", "Stop the run"),
     ],
 )
-def test_a_stuck_card_puts_the_likeliest_way_on_first(admin, people, new_run, cause, for_an_admin, for_a_maintainer):
+def test_a_stuck_card_ends_with_the_likeliest_way_on(admin, people, new_run, cause, for_an_admin, for_a_maintainer):
     card = ask(new_run(), "stuck", cause=cause, summary="It is stuck.")
-    for client, first in [(admin, for_an_admin), (people.maintainer, for_a_maintainer)]:
-        button = client.get(at(card)).text.partition('class="choices">')[2].partition("<kbd")[0]
+    for client, likeliest in [(admin, for_an_admin), (people.maintainer, for_a_maintainer)]:
+        choices = client.get(at(card)).text.partition('class="choices">')[2].partition("</div>")[0]
+        button = choices.split("<kbd")[-2]
         assert "primary" in button
-        assert button.endswith(f">{first}")
+        assert button.endswith(f">{likeliest}")
 
 
 def test_a_merge_card_shows_what_the_checks_left(admin, merge_card):
