@@ -13,7 +13,8 @@ from django.core.wsgi import get_wsgi_application
 
 from trident.web.limits import Application, Message, Receive, Send
 
-THREADS = 32
+# Each keeps a database connection of about 3 MB, and only one of them runs Python at a time.
+THREADS = 16
 # Room for one image at its limit. Django itself sets no limit on an uploaded file.
 MAX_REQUEST = 12 * 2**20
 IN_MEMORY = 2**18
