@@ -167,3 +167,12 @@ def test_a_maven_build_that_succeeds_is_a_proof_only_if_the_test_ran(before, aft
 
 def test_pytest_that_only_warns_has_found_no_test():
     assert judge("t.py", Side(5, "1 warning in 0.01s"), Side(0, "1 passed in 0.01s")).before == "not_found"
+
+
+def test_what_cargo_shows_of_a_passing_test_does_not_make_it_red():
+    output = (
+        "successes:\n\n---- prints stdout ----\nhi\n\n\nsuccesses:\n    prints\n\n"
+        "failures:\n\n---- bad stdout ----\nassertion failed\n\n\nfailures:\n    bad\n    worse\n\n"
+        "test result: FAILED. 1 passed; 2 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.06s\n"
+    )
+    assert read(output).red == {"bad", "worse"}

@@ -23,10 +23,10 @@ RED_TEST = re.compile(
     r"|^(?:FAIL|ERROR): (\w+ \((?!unittest\.loader).*)$"  # unittest
     r"|^  ● (?!Console$|Test suite failed)(.+)$"  # Jest
     r"|^ FAIL ++(.+ > .+)$"  # Vitest
-    r"|^\[ERROR\] (\S+)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$"  # Maven
-    r"|^---- (.+) stdout ----$",  # Cargo
+    r"|^\[ERROR\] (\S+)(?: --)? +Time elapsed: .*<<< (?:FAILURE|ERROR)!$",  # Maven
     re.MULTILINE,
 )
+RED_IN_CARGO = re.compile(r"^failures:\n((?>    .+\n)+)\ntest result: ", re.MULTILINE)
 RED_IN_GO = re.compile(r"^ *--- FAIL: (\S+)", re.MULTILINE)
 RED_IN_NODE = re.compile(r"^( *+)(?:not ok \d+ -|✖) (?!.* # TODO\b)(.+?)(?: \([\d.]+ms\))?$", re.MULTILINE)
 NO_TEST_IN_NODE = re.compile(r"failing tests:|\S+\.[cm]?[jt]s\b")
@@ -99,6 +99,7 @@ def skips_told(output: str) -> int:
 def _red(output: str) -> Iterator[str]:
     """Go and Node also name each group that a failing test is in, and one test must not count as several."""
     yield from map("".join, RED_TEST.findall(output))
+    yield from map(str.strip, "".join(RED_IN_CARGO.findall(output)).splitlines())
     # A subtest's own name may hold a slash, so its group is not always what comes before the last one.
     ordered = sorted(f"{name}/" for name in RED_IN_GO.findall(output))
     yield from (name[:-1] for name, following in pairwise([*ordered, ""]) if not following.startswith(name))
