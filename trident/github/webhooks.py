@@ -29,8 +29,6 @@ from trident.projects.keys import unseal
 from trident.web import limits
 
 Kind = Reread.Kind
-# GitHub sends none larger.
-MAX_DELIVERY = 25 * 2**20
 # An item's key is stored, and becomes part of a request's path.
 COMMIT = re.compile("[0-9a-f]{1,64}")
 BRANCH = re.compile("[^\x00\ud800-\udfff]{1,600}")
@@ -56,8 +54,9 @@ def offer_hook(client: Client) -> None:
 @csrf_exempt
 @require_POST
 def receive(request: HttpRequest, key: UUID) -> HttpResponse:
-    # Not request.body, whose limit is below the size of a large push's delivery.
-    connection, body = Connection.objects.filter(key=key).first(), request.read(MAX_DELIVERY)
+    # Not request.body, whose limit is below the size of a large push's delivery. Polling makes up for
+    # one that is larger than any request may be.
+    connection, body = Connection.objects.filter(key=key).first(), request.read()
     if connection is None or not is_signed(body, request.headers.get("X-Hub-Signature-256", ""), connection):
         return JsonResponse({"detail": "The signature does not match."}, status=403)
     try:
