@@ -10,6 +10,14 @@ def pytest_collection_modifyitems(items):
         items[:] = filter(_may_use_a_database, items)
 
 
+def pytest_sessionstart():
+    if postgresql.EVERYWHERE:
+        from trident.database.postgresql import base
+
+        # A test's one transaction lasts as long as the test does.
+        base.TAKE_TURN += ";SET LOCAL idle_in_transaction_session_timeout = 0"
+
+
 def _may_use_a_database(test):
     fixtures = {"trident", "own_trident", "db", "transactional_db", "live_server"} & set(test.fixturenames)
     starts_a_server = hasattr(test.module, "Instance") or test.path.parent.name == "chaos"
