@@ -22,6 +22,7 @@ NOT_RUN = {
     "hosting.md#in-a-container": "It needs Docker",
     "hosting.md#upgrading": "It needs systemd, and changes the clone",
     "hosting.md#postgresql-and-more-hosts": "It needs a second machine. tests/hosts/ starts workers on this one",
+    "performance.md#how-well-the-map-ranks": "It needs other projects' repositories and reports",
     "architecture.md#architecture": "It is a diagram",
     "architecture.md#tests": "It rewrites requirements.txt from the package index",
 }
