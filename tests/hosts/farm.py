@@ -1,5 +1,6 @@
 """A server and its workers, each with a data folder of its own, and repositories that all of them reach by URL."""
 
+import json
 import shutil
 import socket
 import subprocess
@@ -113,7 +114,7 @@ class Farm(ExitStack):
     def await_mirrors(self):
         """Until every host can work on every project."""
         query = "SELECT projects, (SELECT count(*) FROM projects_project) FROM hosts_host WHERE NOT lost"
-        eventually(lambda: all(len(known) == count for known, count in self.server.rows(query)), self.hosts)
+        eventually(lambda: all(len(json.loads(known)) == count for known, count in self.server.rows(query)), self.hosts)
 
     def story(self, run):
         """The role, host and state of each of a run's attempts."""
