@@ -66,6 +66,18 @@ def test_packages_come_by_pips_mirror_and_the_systems_certificate_authorities(se
     assert f"uv with index={mirror} system certificates=true\n" in asked
 
 
+@pytest.mark.parametrize("had_the_driver", [False, True])
+def test_an_upgrade_renews_the_driver_for_postgresql_where_there_is_one(set_up, tmp_path, had_the_driver):
+    if had_the_driver:
+        (tmp_path / ".venv").mkdir()
+        (tmp_path / ".venv/postgresql.stamp").write_text("of an older version")
+
+    ran, _ = set_up(uname="echo Linux", id="echo 1000", git="", bwrap="")
+
+    assert ran.returncode == 0, ran.stderr
+    assert ("installing Python packages (postgresql)" in ran.stderr) == had_the_driver
+
+
 def test_sudo_says_what_the_password_is_for(set_up):
     _, asked = set_up(uname="echo Linux", id="echo 1000", git="", ssh="", sudo=RECORD, **{"apt-get": ""})
 
