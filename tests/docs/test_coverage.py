@@ -19,6 +19,7 @@ NOT_RUN = {
     "github.md#trying-it-for-real": "It needs GitHub. tests/github/test_story.py runs it against the stand-in",
     "hosting.md#reaching-it-over-https": "It needs a Tailscale account",
     "hosting.md#on-a-debian-server": "It needs systemd, and changes the machine",
+    "hosting.md#on-a-debian-server/2": "It needs the user and the files from the block before",
     "hosting.md#in-a-container": "It needs Docker",
     "hosting.md#upgrading": "It needs systemd, and changes the clone",
     "hosting.md#postgresql-and-more-hosts": "It needs a second machine. tests/hosts/ starts workers on this one",
