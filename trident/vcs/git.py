@@ -30,9 +30,11 @@ def git(
 ) -> subprocess.CompletedProcess[bytes]:
     """With a `timeout`, git gets a session of its own: it can ask nothing on a terminal, and a kill of Trident does not
     leave someone's repository half changed. It then keeps the lock `holding` until it has finished."""
-    command = ["git", *INERT, *map(str, arguments)]
+    # Given a folder that it cannot enter, GitPython would run git in this process's own. git itself refuses.
+    place = ("-C", str(cwd.absolute())) if cwd else ()
+    command = ["git", *place, *INERT, *map(str, arguments)]
     try:
-        handle = Git(cwd or "/").execute(
+        handle = Git("/").execute(
             command,
             env=env,
             as_process=True,
