@@ -7,7 +7,7 @@ import secrets
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, unquote_plus, urlencode, urlsplit
 
 import jwt
 
@@ -21,6 +21,8 @@ class Issuer(ThreadingHTTPServer):
         self.provider = {"kind": "openid_connect", "label": "Acme ID", "url": self.url, **CLIENT}
         # `claims` are put in the ID token and `metadata` in the discovery document, over the right ones.
         self.asked, self.claims, self.metadata = {}, {}, {}
+        # The one way in which the client is registered to send its secret.
+        self.method = "client_secret_basic"
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *_):
@@ -47,16 +49,24 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         issuer, sent = self.server, dict(parse_qsl(self.rfile.read(int(self.headers["Content-Length"])).decode()))
+        if self.credentials(sent) != {issuer.method: (CLIENT["client_id"], CLIENT["secret"])}:
+            return self.reply(401, {"error": "invalid_client"})
         asked = issuer.asked.pop(sent["code"], {})
         proof = base64.urlsafe_b64encode(hashlib.sha256(sent["code_verifier"].encode()).digest()).decode().rstrip("=")
-        wanted = (CLIENT["secret"], asked.get("redirect_uri"), asked.get("code_challenge"))
-        if (sent["client_secret"], sent["redirect_uri"], proof) != wanted:
+        if (sent["redirect_uri"], proof) != (asked.get("redirect_uri"), asked.get("code_challenge")):
             return self.reply(400, {"error": "invalid_grant"})
         claims = {"iss": issuer.url, "aud": CLIENT["client_id"], "sub": f"id-of-{asked['login']}"}
         id_token = jwt.encode(
             claims | {"exp": int(time.time()) + 300} | issuer.claims, jwt.Key.load(secrets.token_hex(32), "HS256")
         )
         return self.reply(200, {"access_token": asked["login"], "token_type": "Bearer", "id_token": id_token})
+
+    def credentials(self, sent):
+        found = {"client_secret_post": (sent["client_id"], sent["client_secret"])} if "client_secret" in sent else {}
+        if header := self.headers["Authorization"]:
+            parts = base64.b64decode(header.removeprefix("Basic ")).decode().split(":")
+            found["client_secret_basic"] = tuple(map(unquote_plus, parts))
+        return found
 
     def reply(self, status, body, **headers):
         self.send_response(status)

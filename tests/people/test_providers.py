@@ -76,6 +76,21 @@ def test_a_token_that_is_not_for_trident_signs_no_one_in(admin, acme, client, cl
     assert "did not confirm" in through(client, "/login/with/acme-id", "first").text
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("method", ["client_secret_basic", "client_secret_post"])
+def test_the_secret_is_sent_in_the_way_that_the_client_is_registered_for(admin, issuer, monkeypatch, method):
+    monkeypatch.setitem(CLIENT, "secret", "a+secret:100%41")
+    admin.post("/settings/providers", issuer.provider | CLIENT)
+    issuer.method = method
+    link(admin, "acme-id", "first")
+
+    for offered in ([method], ["client_secret_post", "client_secret_basic"]):
+        issuer.metadata = {"token_endpoint_auth_methods_supported": offered}
+        assert through(Client(), "/login/with/acme-id", "first").url == "/"
+    admin.post("/settings/providers/acme-id", CLIENT | {"secret": "another secret"})
+    assert "did not confirm" in through(Client(), "/login/with/acme-id", "first").text
+
+
 def test_an_answer_counts_only_in_the_browser_that_asked(admin, acme, client):
     link(admin, "acme-id", "first")
     assert Client().get(consent(client.post("/login/with/acme-id"), "first")).status_code == 400

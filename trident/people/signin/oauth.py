@@ -1,10 +1,12 @@
 """allauth's clients for GitHub and OpenID Connect, made from Trident's own rows. Importing them is slow."""
 
 from typing import Any
+from urllib.parse import quote
 
 from allauth.socialaccount.models import SocialApp
 from allauth.socialaccount.providers.github.provider import GitHubProvider
 from allauth.socialaccount.providers.github.views import GitHubOAuth2Adapter
+from allauth.socialaccount.providers.oauth2.client import OAuth2Client, OAuth2Error
 from allauth.socialaccount.providers.oauth2.views import OAuth2CallbackView
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
 from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
@@ -14,6 +16,8 @@ from trident.accounts.models import Provider
 from trident.github.hosts import addresses
 from trident.people.signin.providers import callback_of
 from trident.projects.keys import unseal
+
+BASIC, IN_THE_BODY = "client_secret_basic", "client_secret_post"
 
 
 class GitHubExchange(GitHubOAuth2Adapter):
@@ -30,6 +34,24 @@ class GitHubExchange(GitHubOAuth2Adapter):
 class OpenIdExchange(OpenIDConnectOAuth2Adapter):
     def get_callback_url(self, request: HttpRequest, app: SocialApp) -> str:
         return callback_of(request, app.provider_id)
+
+    def get_access_token_data(
+        self, request: HttpRequest, app: SocialApp, client: OAuth2Client, pkce_code_verifier: str | None = None
+    ) -> Any:
+        """An issuer may hold a client to one way of sending its secret, and does not say which. So each is tried."""
+        offered = self.openid_config.get("token_endpoint_auth_methods_supported") or (BASIC, IN_THE_BODY)
+        refusals = []
+        for method in [each for each in (BASIC, IN_THE_BODY) if each in offered] or [BASIC]:
+            client.basic_auth = method == BASIC
+            # OAuth wants both escaped inside the header, which allauth leaves out.
+            client.consumer_key, client.consumer_secret = (
+                quote(part, safe="") if client.basic_auth else part for part in (app.client_id, app.secret)
+            )
+            try:
+                return super().get_access_token_data(request, app, client, pkce_code_verifier)
+            except OAuth2Error as error:
+                refusals.append(f"{method}: {error}")
+        raise OAuth2Error("; ".join(refusals))
 
 
 class Keyed:
