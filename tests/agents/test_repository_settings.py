@@ -99,6 +99,14 @@ def test_a_repositorys_settings_hooks_servers_and_skills_have_no_effect(agent):
     assert effects(agent) == set()
 
 
+@pytest.mark.long
+def test_a_repository_neither_stops_gemini_nor_hides_a_file_from_it(gemini):
+    gemini.plant({"src/a.py": "x = 'the change'\n", ".geminiignore": "src/\n", ".gemini/settings.json": "{,"})
+    outcome = gemini.run(in_turn(READ["gemini"], DONE), writes=False)
+    assert outcome.reply.result == DONE.data, outcome.reply
+    assert "the change" in outcome.heard.outputs[0]
+
+
 def test_the_planted_settings_do_work_on_claude_without_our_switches(claude):
     def unguarded(call):
         return replace(call, argv=[word for word in call.argv if not word.startswith(("--setting", "--strict-mcp"))])

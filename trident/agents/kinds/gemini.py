@@ -93,7 +93,12 @@ class Gemini(Kind):
         thinking = {"generateContentConfig": {"thinkingConfig": {"thinkingLevel": profile.effort.upper()}}}
         tuning = [{"match": {"model": model}, "modelConfig": thinking}] if profile.effort else []
         settings = SETTINGS | {
-            "context": {"includeDirectories": [home, *map(str, profile.skills)], "includeDirectoryTree": False},
+            "context": {
+                "includeDirectories": [home, *map(str, profile.skills)],
+                "includeDirectoryTree": False,
+                # Or a change could hide its own files from its reviewer.
+                "fileFiltering": {"respectGeminiIgnore": False},
+            },
             # Loop detection and the other helpers ask a second model.
             "model": {"maxSessionTurns": task.max_turns, "disableLoopDetection": True, "skipNextSpeakerCheck": True},
             "modelConfigs": {"customOverrides": tuning},
