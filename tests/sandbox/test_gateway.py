@@ -257,6 +257,15 @@ def test_the_operators_proxy_carries_all_but_its_exceptions(gateway, web, names,
     assert seen == dict.fromkeys(paths, "Basic bWU6cEBzcw==")
 
 
+def test_a_socks_proxy_is_named_as_the_cause_on_every_route(gateway, web, names, monkeypatch):
+    for name in ("HTTP_PROXY", "HTTPS_PROXY"):
+        monkeypatch.setenv(name, f"socks5://{web().host}")
+    client = gateway(public=True, model=Model("http://model.test", {}))
+
+    said = [client.ask("GET", target).reason for target in ("/v1/messages", "http://outside.test/")]
+    assert all("proxy must be an http:// URL" in each for each in (*said, client.tunnel("outside.test:443")))
+
+
 def test_tls_is_verified_against_the_operators_certificates(gateway, web, names, tmp_path, monkeypatch):
     request = "openssl req -x509 -newkey ed25519 -nodes -keyout key -out cert -subj /CN=test -addext"
     subprocess.run([*request.split(), "subjectAltName=DNS:localhost,DNS:public.test"], cwd=tmp_path, check=True)

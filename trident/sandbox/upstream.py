@@ -55,6 +55,8 @@ class Upstream:
         self._transport = cache(self._new_transport)
 
     def _new_transport(self, proxy: str | None, *, secure: bool, pooled: bool) -> httpx.HTTPTransport:
+        if proxy and not proxy.lower().startswith(("http://", "https://")):
+            raise OSError("the operator's proxy must be an http:// URL")
         # Loading the certificates takes longer than a whole plain request.
         tls = self.routes.tls if secure else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         limits = httpx.Limits(max_connections=None, max_keepalive_connections=64 if pooled else 0)
