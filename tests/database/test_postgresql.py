@@ -3,10 +3,16 @@
 import psycopg
 import pytest
 
+from tests.pages.browsing import in_django
 from tests.support import postgresql
 from tests.support.instance import AUTO, BRIEF, Instance, eventually
 
 pytestmark = pytest.mark.long
+SHOW_ISOLATION = """
+from django.db import connection, transaction
+with transaction.atomic(), connection.cursor() as cursor:
+    assert cursor.execute("SHOW transaction_isolation").fetchone() == (sys.argv[1],)
+"""
 
 
 def test_an_instance_moves_with_a_card_open_and_an_agent_at_work(tmp_path, origin):
@@ -48,6 +54,13 @@ def test_another_programs_database_is_left_alone(tmp_path):
         database.execute("CREATE TABLE shop_order (id int)")
     assert "another program's tables" in instance.command("serve").stderr
     assert instance.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'public'") == [("shop_order",)]
+
+
+def test_a_transaction_sees_those_before_its_turn_whatever_the_databases_own_default(tmp_path):
+    instance = Instance(tmp_path, on_postgresql=True)
+    name = instance.env["DATABASE_URL"].rpartition("/")[2]
+    postgresql.server().execute(f"ALTER DATABASE {name} SET default_transaction_isolation = 'repeatable read'")
+    in_django(instance, SHOW_ISOLATION, "read committed")
 
 
 @pytest.mark.parametrize("url", ["mysql://me:hunter2@127.0.0.1/x", "postgresql://me:hunter2@127.0.0.1", "hunter2"])

@@ -33,6 +33,10 @@ def postgresql(url: str) -> dict[str, Any]:
         raise ImproperlyConfigured("DATABASE_URL must read postgresql://USER:PASSWORD@HOST/NAME. Unset it for SQLite.")
     if not find_spec("psycopg"):
         raise ImproperlyConfigured("PostgreSQL needs its driver. Run scripts/setup with DATABASE_URL set.")
+    from psycopg import IsolationLevel
+
     # With these, a database that has gone silent is noticed in half a minute.
     options = {"connect_timeout": 10, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
+    # Django leaves this to the server. At a stricter level, a transaction would not see those that it waited for.
+    options["isolation_level"] = IsolationLevel.READ_COMMITTED
     return named | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options | named.get("OPTIONS", {})}
