@@ -80,6 +80,11 @@ def padded(world, size):
     return world.trident.api.post(f"/runs/{world.run}/messages", content=b'{"message": "Hello."}'.ljust(size))
 
 
+def entries(number):
+    """So many in all, of which nearly all are the same house rule."""
+    return {"settings": {"components": {"all": {"paths": ["x"], "house_rules": ["x"] * (number - 6)}}}}
+
+
 def keyed(world, size):
     path, key = f"/projects/{world.project}/runs", {"Idempotency-Key": "k" * size}
     return world.trident.api.post(path, json={"brief": BRIEF}, headers=key)
@@ -124,6 +129,7 @@ def with_fixes(items):
 
 LIMITS = {
     "a body": Limit(2_621_440, padded, 413, "2,621,440 bytes", 12 * MB),
+    "a body's entries": Limit(20_000, to("PATCH /projects/{project}", entries), 413, "20,000 entries", 600_000),
     "a brief that is submitted": Limit(256 * KB, submit("runs", "brief", brief), 413, "256 KB"),
     "a brief that is saved": Limit(256 * KB, submit("briefs", "text", brief), 413, "256 KB"),
     "a brief that is linted": Limit(256 * KB, submit("lint", "text", brief), 413, "256 KB"),
@@ -151,15 +157,15 @@ LIMITS = {
     "a secret file": Limit(64_000, supply("files", secret=True), 413, "64,000", 400_000),
     "a file": Limit(500_000, supply("files", secret=False), 413, "500,000"),
     "a command": Limit(10_000, setting("setup", words), 422, "at most 10000"),
-    "checks": Limit(50, setting("checks", lambda n: dict.fromkeys(names(n), "true")), 422, "at most 50", 100_000),
-    "protected paths": Limit(200, setting("protected_paths", names), 422, "at most 200", 200_000),
+    "checks": Limit(50, setting("checks", lambda n: dict.fromkeys(names(n), "true")), 422, "at most 50", 19_000),
+    "protected paths": Limit(200, setting("protected_paths", names), 422, "at most 200", 19_000),
     "stars in a pattern": Limit(6, setting("protected_paths", lambda n: ["*a" * n]), 422, "at most six", 150),
     "components": Limit(
-        200, setting("components", lambda n: {x: {"paths": [x]} for x in names(n)}), 422, "at most 200", 20_000
+        200, setting("components", lambda n: {x: {"paths": [x]} for x in names(n)}), 422, "at most 200", 6000
     ),
     "rounds": Limit(100, setting("max_rounds", int), 422, "100", 10**30),
     "allowed hosts": Limit(
-        1000, to("PATCH /projects/{project}", lambda n: {"allowed_hosts": names(n)}), 422, "1,000", 200_000
+        1000, to("PATCH /projects/{project}", lambda n: {"allowed_hosts": names(n)}), 422, "1,000", 19_000
     ),
     "an agent's command": Limit(100_000, agent(command=lambda n: [PYTHON, words(n - len(PYTHON) - 1)]), 422, "100,000"),
     "an agent's key": Limit(8000, agent(api_key=lambda n: "k" * n), 422, "8,000"),
@@ -198,6 +204,12 @@ def test_a_trident_toml_that_is_nested_without_end_is_refused(capped, text, says
 
 def test_json_that_is_nested_without_end_is_refused(capped):
     assert "recursion limit" in capped.trident.api.post("/agents", content=b"[" * MB).json()["detail"]
+
+
+@pytest.mark.parametrize("body", [{"command": [1] * 200_000}, dict.fromkeys(names(200_000), 1)], ids=["values", "keys"])
+def test_a_body_of_countless_invalid_entries_is_refused_before_any_is_validated(capped, body):
+    refused = capped.trident.api.post("/agents", json=body)
+    assert (refused.status_code, "20,000 entries" in refused.text) == (413, True)
 
 
 def test_a_refusal_does_not_give_a_huge_input_back(capped):

@@ -63,12 +63,21 @@ ROUTERS = [
 NO_ROUTE = "There is no such route."
 # A refusal may quote its input.
 MAX_DETAIL = 20_000
+# Validation words a problem for every invalid entry, and a body has room for over a million.
+MAX_ENTRIES = 20_000
 
 
 class StrictJson(Parser):
     def parse_body(self, request: HttpRequest) -> Any:
         """Unlike the standard library's, this parser limits nesting and refuses text that is not Unicode."""
-        return pydantic_core.from_json(request.body, allow_inf_nan=False)
+        body = pydantic_core.from_json(request.body, allow_inf_nan=False)
+        entries = [body]
+        for entry in entries:
+            if isinstance(entry, dict | list):
+                entries.extend(entry.values() if isinstance(entry, dict) else entry)
+            if len(entries) - 1 > MAX_ENTRIES:
+                raise TooLarge(f"A body holds at most {MAX_ENTRIES:,} entries, in all its lists and objects together.")
+        return body
 
 
 class TokenApi(NinjaAPI):
@@ -145,4 +154,11 @@ _answer(TooLarge, 413, _invalid_value)
 _answer(MultiPartParserError, 422)
 _answer(ValidationError, 422, _invalid_value)
 _answer(errors.ValidationError, 422, _invalid_shape)
-_answer(errors.HttpError, 422, lambda error: f"The body is not valid JSON: {error.__cause__ or error}.")
+
+
+@api.exception_handler(errors.HttpError)
+def _unparsed(request: HttpRequest, error: Exception) -> HttpResponse:
+    """ninja wraps whatever the parser raises."""
+    cause = error.__cause__ or error
+    refusal = cause if isinstance(cause, TooLarge) else ValidationError(f"The body is not valid JSON: {cause}.")
+    return api.on_exception(request, refusal)
