@@ -5,11 +5,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from briefs.roadmaps.results import Proposal
 from tests.pages.records import planned
 from trident.accounts.models import Token
 from trident.agents.output import json_object
 from trident.agents.schemas import BuildResult, Malformed, ReviewResult, parse_result
 from trident.jobs import leavings
+from trident.jobs.collect import log_of
+from trident.sandbox.output import Output
 from trident.toml import parse_toml
 
 EMPTY = len(json.dumps({"summary": ""}))
@@ -55,6 +58,26 @@ def test_artifacts_past_a_limit_are_left_out_and_the_log_says_so(tmp_path, monke
     artifacts, note = leavings.gather(SimpleNamespace(artifacts_folder=""), tmp_path)
     assert [each.size for each in artifacts] == sizes[:kept]
     assert f"{len(sizes) - kept} artifacts left out" in note
+
+
+@pytest.mark.long
+def test_a_log_is_whole_up_to_its_limit_and_past_it_keeps_both_ends(tmp_path):
+    attempt = SimpleNamespace(process=SimpleNamespace(folder=tmp_path), agent_kind="")
+    head, tail = "h" * 32_000, "t" * 224_000
+    assert log_of(attempt, Output(head + tail, "")) == head + tail
+    assert log_of(attempt, Output(f"{head}x{tail}", "")) == f"{head}\n[… 1 characters left out …]\n{tail}"
+
+
+@pytest.mark.long
+def test_a_roadmap_has_at_most_fifty_milestones():
+    def propose(number):
+        after = {f"M{each + 1}": [] for each in range(number)}
+        known = SimpleNamespace(after=after, open=[], sections=[])
+        Proposal.model_construct(milestones=[], dropped=[], exempt=[]).require_fit(known)
+
+    propose(50)
+    with pytest.raises(ValueError, match="at most 50 milestones"):
+        propose(51)
 
 
 def test_the_digest_comes_in_pages_and_counts_everything(admin, new_run):
