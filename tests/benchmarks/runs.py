@@ -25,7 +25,7 @@ def small(folder):
 
 def large(folder):
     """The targets are for the usual size."""
-    for row in _one_at_a_time(folder, 7000, 6):
+    for row in _one_at_a_time(folder, 7000, 15):
         yield row[:2]
 
 
