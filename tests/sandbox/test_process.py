@@ -40,6 +40,10 @@ def named(word):
     return [p for p in psutil.process_iter(["cmdline"]) if word in " ".join(p.info["cmdline"] or ())]
 
 
+def working_in(folder):
+    return [p for p in psutil.process_iter(["cwd"]) if p.info["cwd"] == str(folder)]
+
+
 def wait_for_output(process):
     wait_until(process.output_size)
     return process
@@ -69,7 +73,7 @@ def test_a_full_bell_holds_nothing_up(rooms):
         while bell.write(bytes(4096)):
             pass
         process = rooms.run("true")
-        wait_until(lambda: not named(str(rooms.marker)))
+        wait_until(lambda: not working_in(process.folder))
 
     assert process.ending().code == 0
     assert rooms.marker.exists()
@@ -87,13 +91,23 @@ def test_starting_many_times_runs_the_command_once(rooms):
 def test_the_attempt_is_no_descendant_of_its_caller_and_survives_its_death(rooms):
     process, caller = start_in_another_process(rooms, "echo up; until test -e go; do sleep 0.01; done; echo done")
     wait_for_output(process)
-    wait_until(lambda: not caller.children(recursive=True))
+    assert caller not in life.first_process(process.folder).parents()
     os.killpg(caller.pid, signal.SIGKILL)
     caller.wait()
 
     assert process.state() == "running"
     (rooms.tree / "go").touch()
     assert finish(process).output().stdout == "up\ndone\n"
+
+
+def test_a_killed_nursery_takes_no_attempt_with_it_and_is_replaced(rooms):
+    earlier = wait_for_output(rooms.start("echo up; until test -e go; do sleep 0.01; done"))
+    [nursery] = [each for each in psutil.Process().children() if "supervisor" in " ".join(each.cmdline())]
+    nursery.kill()
+    wait_until(lambda: nursery.status() == psutil.STATUS_ZOMBIE)
+
+    assert rooms.run("touch go").ending().code == 0
+    assert finish(earlier).ending().code == 0
 
 
 @pytest.mark.parametrize("last_file", ["lock", "stdin", "log", "started", "room"])

@@ -4,9 +4,8 @@ import fcntl
 import json
 import os
 import shutil
-import subprocess
-import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -16,6 +15,7 @@ from typing import IO, Literal, cast
 from trident.sandbox import journal, life, supervisor
 from trident.sandbox.caps import Cap
 from trident.sandbox.journal import Hosts
+from trident.sandbox.nursery import start_supervisor
 from trident.sandbox.output import Output, StoredStream
 from trident.sandbox.room import Launch
 
@@ -55,36 +55,29 @@ class Process:
                 return
             if how := supervisor.requested_stop(str(self.folder)):
                 supervisor.record(str(self.folder), how, "")
-            elif failure := self._launch(launch, stdin, lock, [str(deadline), *notice]):
+            elif failure := self._launch(launch, stdin, lock, deadline, notice):
                 supervisor.record(str(self.folder), "not_started", f"Cannot start the supervisor: {failure}")
             else:
                 return
         supervisor.announce(*notice)
 
-    def _launch(self, launch: Launch, stdin: bytes, lock: IO[bytes], arguments: list[str]) -> str | None:
+    def _launch(
+        self, launch: Launch, stdin: bytes, lock: IO[bytes], deadline: float, notice: Sequence[str]
+    ) -> str | None:
         (self.folder / "stdin").write_bytes(stdin)
         life.note_clock(self.folder)
         on_disk = [str(path.absolute()) for path in launch.on_disk]
         (self.folder / "writable").write_text(json.dumps([on_disk, launch.in_memory]))
-        for name in ("reports", "stdout", "stderr", "control"):
+        for name in supervisor.FIFOS:
             with suppress(FileExistsError):
                 os.mkfifo(self.folder / f"{name}.fifo", 0o600)
-        shell = ["/bin/sh", "-c", supervisor.LAUNCH, "sh", sys.executable, os.path.dirname(supervisor.__file__)]
         room = [launch.argv[0], *launch.supervised_options, *launch.argv[1:]]
-        with (self.folder / "log").open("wb") as log:
-            try:
-                code = subprocess.call(
-                    [*shell, *arguments, *room],
-                    env={**launch.env, "ROOM_REPORT_FD": str(supervisor.REPORT_FD)},
-                    cwd=self.folder,
-                    stdin=lock,
-                    stdout=log,
-                    stderr=log,
-                    start_new_session=True,
-                )
-            except (OSError, ValueError) as error:
-                return str(error)
-        return None if self._has("started") else self._log() or f"the shell exited with {code}."
+        env = {**launch.env, "ROOM_REPORT_FD": str(supervisor.REPORT_FD)}
+        try:
+            failure = start_supervisor(self.folder, lock, room, env, deadline, notice)
+        except (OSError, ValueError) as error:
+            failure = str(error)
+        return None if self._has("started") else failure or "it ended at once."
 
     def state(self) -> State:
         """Once this says "ended", no process of the room is alive."""

@@ -1,35 +1,22 @@
 """The detached parent of one room: it stores the output, enforces the deadline and records the ending.
 
-It runs in the attempt's folder, one for each attempt, so it imports only C modules.
+It runs in the attempt's folder, one for each attempt, so it imports only C modules. `nursery` starts it.
 """
 
 import _signal  # type: ignore[import-not-found]
+import _socket
+import marshal
 import posix
 import select
 import time
 
-# The room's ends, then the supervisor's. LAUNCH opens them.
 REPORT_FD, INFO_FD = 3, 4
-REPORTS, STDOUT, STDERR, CONTROL, LOCK = 5, 6, 7, 8, 9
-
-# A shell starts the room and then becomes the supervisor, so the two start side by side and yet the supervisor is
-# the room's parent. The outer shell exits at once, which detaches both. Its standard input is the attempt's lock.
-# When Linux runs out of memory, it is to end a room's processes before any of Trident's.
-LAUNCH = f"""
-python=$1 source=$2 deadline=$3 marker=$4 bell=$5
-shift 5
-exec {LOCK}<&0 {REPORTS}<>reports.fifo {STDOUT}<>stdout.fifo {STDERR}<>stderr.fifo {CONTROL}<>control.fifo
-exec </dev/null >started
-(
-    {{
-        {{ echo 1000 >/proc/self/oom_score_adj; }} 2>/dev/null
-        exec "$@" <stdin >stdout.fifo 2>stderr.fifo {REPORT_FD}>reports.fifo {INFO_FD}>room \\
-            {REPORTS}>&- {STDOUT}>&- {STDERR}>&- {CONTROL}>&- {LOCK}>&-
-    }} &
-    exec "$python" -S -I -c 'import sys; sys.path.append(sys.argv[1]); import supervisor
-supervisor.main(*sys.argv[2:])' "$source" $! "$deadline" "$marker" "$bell"
-) &
-"""
+# Becomes the room. When Linux runs out of memory, it is to end a room's processes before any of Trident's.
+ROOM = f"""
+{{ echo 1000 >/proc/self/oom_score_adj; }} 2>/dev/null
+exec "$@" <stdin >stdout.fifo 2>stderr.fifo {REPORT_FD}>reports.fifo {INFO_FD}>room
+""".encode()
+FIFOS = ("stdout", "stderr", "reports", "control")
 
 # A stream is stored in numbered parts. The first stays, and so do the last TAIL_PARTS full ones and the open one.
 PART_SIZE = 1 << 20
@@ -129,28 +116,23 @@ def announce(marker: str, bell: str) -> None:
         ring(bell)
 
 
-def watch(launcher: int, deadline: float, reports: Reports) -> tuple[str | None, int | None]:
+def watch(launcher: int, deadline: float, fifos: list[int], reports: Reports) -> tuple[str | None, int]:
     """Store output until the launcher exits. Return why the room was killed, if it was, and the launcher's code."""
-    sinks: dict[int, Stream | Reports] = {STDOUT: Stream("stdout"), STDERR: Stream("stderr"), REPORTS: reports}
-    for fd in (*sinks, CONTROL):
-        posix.set_blocking(fd, False)
-    _signal.set_wakeup_fd(CONTROL, warn_on_full_buffer=False)
+    stdout, stderr, reported, control = fifos
+    sinks: dict[int, Stream | Reports] = {stdout: Stream("stdout"), stderr: Stream("stderr"), reported: reports}
+    _signal.set_wakeup_fd(control, warn_on_full_buffer=False)
     _signal.signal(_signal.SIGCHLD, lambda *_: None)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
     reason, killed = None, False
     while True:
-        try:
-            exited, status = posix.waitpid(launcher, posix.WNOHANG)
-            code = posix.waitstatus_to_exitcode(status)
-        except ChildProcessError:  # It ended so soon that the shell reaped it.
-            exited, code = launcher, None
+        exited, status = posix.waitpid(launcher, posix.WNOHANG)
         for fd, sink in sinks.items():
             try:  # noqa: SIM105
                 sink.write(posix.read(fd, 1 << 20 if exited else 1 << 16))
             except BlockingIOError:
                 pass
         if exited:
-            return reason, code
+            return reason, posix.waitstatus_to_exitcode(status)
         remaining = deadline - time.monotonic()
         reason = reason or requested_stop(".") or ("deadline" if remaining <= 0 else None)
         if reason and not killed and (pid := room_pid(".")):
@@ -159,24 +141,24 @@ def watch(launcher: int, deadline: float, reports: Reports) -> tuple[str | None,
                 posix.kill(pid, _signal.SIGKILL)
             except ProcessLookupError:
                 pass
-        if CONTROL in select.select([*sinks, CONTROL], [], [], 0.01 if reason else min(remaining, 3600))[0]:
-            posix.read(CONTROL, 512)
+        if control in select.select(fifos, [], [], 0.01 if reason else min(remaining, 3600))[0]:
+            posix.read(control, 512)
 
 
-def supervise(launcher: int, seconds: float) -> None:
+def supervise(launcher: int, seconds: float, fifos: list[int]) -> None:
     reports = Reports()
-    reason, launcher_code = watch(launcher, time.monotonic() + seconds, reports)
+    reason, launcher_code = watch(launcher, time.monotonic() + seconds, fifos, reports)
     said = reports.said
     started = said.get("started", "")
     ended, _, status = said.get("ended", "").partition(" ")
     signal = int(status[1:]) if status.startswith("-") else 0
     code = str(128 + signal) if signal else status
-    if launcher_code is not None and launcher_code < 0:
+    if launcher_code < 0:
         # The room may still be dying. With no exit file, the handle waits for that and then calls the attempt lost.
         posix.write(2, b"The sandbox was killed from outside.\n")
     elif "failed" in said:
         record(".", "not_started", said["failed"])
-    elif code and launcher_code in (None, int(code)):
+    elif code and launcher_code == int(code):
         record(".", "exited", f"Killed by signal {signal}." if signal else "", code=code, started=started, ended=ended)
     elif reason:
         detail = f"Still running after {seconds:g} seconds." if reason == "deadline" else ""
@@ -187,14 +169,53 @@ def supervise(launcher: int, seconds: float) -> None:
         record(".", "not_started", read("stderr.0").strip() or "The sandbox did not start.")
 
 
-def main(launcher: str, seconds: str, marker: str, bell: str) -> None:
+def main(lock: int, caller: int) -> None:
     try:
-        supervise(int(launcher), float(seconds))
+        posix.setsid()
+        with open(caller, "rb", closefd=False) as order:
+            folder, argv, env, seconds, marker, bell = marshal.loads(order.read())
+        posix.chdir(folder)
+        posix.dup2(posix.open("/dev/null", posix.O_RDONLY), 0)
+        posix.dup2(posix.open("log", CREATE, 0o600), 2)
+        fifos = [posix.open(f"{name}.fifo", posix.O_RDWR | posix.O_NONBLOCK) for name in FIFOS]
+        posix.close(posix.open("started", CREATE, 0o600))
+    except OSError as error:
+        posix.write(caller, str(error).encode(errors="replace"))
+        return
+    try:
+        try:
+            usual = (_signal.SIGPIPE, _signal.SIGXFSZ)  # Python ignores these.
+            launcher = posix.posix_spawn("/bin/sh", [b"sh", b"-c", ROOM, b"sh", *argv], env, setsigdef=usual)
+        except (OSError, ValueError) as error:
+            record(".", "not_started", f"Cannot start the sandbox: {error}")
+        else:
+            posix.close(caller)
+            supervise(launcher, seconds, fifos)
     except Exception as error:
         posix.write(2, f"The supervisor failed: {error!r}\n".encode())
     finally:
-        posix.close(LOCK)
+        posix.close(lock)
         announce(marker, bell)
-    folder = posix.open(".", posix.O_RDONLY)
-    posix.fsync(folder)
-    posix._exit(0)
+    posix.fsync(posix.open(".", posix.O_RDONLY))
+
+
+def serve() -> None:
+    """Forks a supervisor for each attempt's lock and caller that come on standard input. See `nursery`."""
+    line = _socket.socket(fileno=0)
+    while True:
+        said, attached, *_ = line.recvmsg(1, _socket.CMSG_SPACE(8))
+        if not said:
+            return
+        lock, caller = given = memoryview(attached[0][2]).cast("i")
+        for fd in given:
+            posix.set_inheritable(fd, False)
+        # Forking twice leaves it no one's child.
+        if not (between := posix.fork()):
+            try:
+                if not posix.fork():
+                    main(lock, caller)
+            finally:
+                posix._exit(0)
+        posix.close(lock)
+        posix.waitpid(between, 0)
+        posix.close(caller)
