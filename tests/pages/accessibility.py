@@ -3,10 +3,10 @@
 from axe_playwright_python.sync_playwright import Axe
 
 TAGS = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa", "best-practice"]
-# The bars at the foot of a phone's screen are let go, or axe would count whatever has not yet scrolled clear of them
-# as a target that is too small.
+# The bars at the foot of a phone's screen and the head of a timeline are let go, or axe would count whatever has not
+# yet scrolled clear of them as a target that is too small.
 RUN = """async (tags) => {
-    const bars = document.querySelectorAll(".nav, .actions");
+    const bars = document.querySelectorAll(".nav, .actions, .doing");
     bars.forEach((bar) => bar.style.position = "static");
     const { violations } = await axe.run({ runOnly: tags, resultTypes: ["violations"] });
     bars.forEach((bar) => bar.style.position = "");
