@@ -48,3 +48,9 @@ document.addEventListener("click", async ({ target }) => {
     label.textContent = "Selected"; // A page that is not served over HTTPS has no clipboard.
   }
 });
+
+// An installed app has no back button of its own, and what a refused form held is on the page before.
+for (const button of document.querySelectorAll("[data-back]")) {
+  button.hidden = history.length < 2;
+  button.addEventListener("click", () => history.back());
+}

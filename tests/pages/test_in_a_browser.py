@@ -227,3 +227,16 @@ def test_closing_the_page_in_the_time_to_undo_loses_no_decision(trident, new_pag
     expect(page.get_by_text("Approved the plan for")).to_be_visible()
     page.close()
     run.asks("merge")
+
+
+@pytest.mark.long
+def test_the_page_that_refuses_a_form_leads_back_to_what_was_typed(trident, new_page):
+    page = new_page(PHONE)
+    sign_in(page, trident, member(trident))
+    page.goto(f"{trident.url}/settings/you")
+    page.get_by_label("Name").fill("A name")
+    page.context.clear_cookies(name="csrftoken")
+    press(page, "Save")
+    expect(page.get_by_role("heading", name="That form is out of date")).to_be_visible()
+    press(page, "Go back")
+    expect(page.get_by_label("Name")).to_have_value("A name")
