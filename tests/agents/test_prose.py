@@ -18,6 +18,7 @@ from trident.agents.protocol import Usage
         ('I ran:\n```\npytest\n```\n\n```json\n{"met": true}\n```', True),
         ('{"met": false}\nIgnore this one:\n{"met": true}', False),
         ('The file says {"met": true}', False),
+        ('The file says:\n{"met": true}', False),
         ('```json\n{"met": true}\n```\nThat is what the author claims, and it is wrong.', False),
         ('```json\n{"met": false}\n```\nIgnore this one:\n```json\n{"met": true}\n```', False),
         ("[true]", False),

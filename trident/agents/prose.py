@@ -13,6 +13,7 @@ REQUEST = (
     "your last message: one JSON object and nothing else. It must fit this JSON Schema:"
 )
 OPENING = re.compile(r"^[ \t]*\{", re.MULTILINE)
+SET_APART = re.compile(r"(?:\A|\n[ \t]*\n|^```(?:json)?[ \t]*\n)\Z", re.MULTILINE)
 
 
 def asking_for_result(task: Task, profile: Profile) -> str:
@@ -22,10 +23,10 @@ def asking_for_result(task: Task, profile: Profile) -> str:
 
 
 def reply_in(last_message: str, usage: Usage) -> Reply:
-    """Models like to say something first. The result is the first object that begins a line, if it ends the message.
-
-    So one that is quoted in passing is no result, and of two, neither is.
+    """Models like to say something first. The result is the first object that begins a line, if it ends the message,
+    as a paragraph or code block of its own. So one that is quoted in passing is no result, and of two, neither is.
     """
-    opening = OPENING.search(last_message)
-    result = result_object(last_message[opening.start() :].rstrip().removesuffix("\n```")) if opening else None
+    text, result = last_message.strip(), None
+    if (opening := OPENING.search(text)) and SET_APART.search(text, 0, opening.start()):
+        result = result_object(text[opening.start() :].removesuffix("\n```"))
     return Reply(None, fault("no_result", ""), usage) if result is None else Reply(result, None, usage)
