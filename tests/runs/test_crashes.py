@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -67,13 +68,20 @@ def test_after_a_reboot_in_mid_build_the_files_are_saved_and_the_build_goes_on(o
 
 @pytest.mark.long
 def test_whichever_service_is_killed_it_comes_back_and_the_run_goes_on(own_trident, origin):
+    def services():
+        """And the cluster's members, without what those start when they need it."""
+        first = psutil.Process(own_trident.server.pid).children()
+        with suppress(psutil.NoSuchProcess):
+            return first + [member for service in first if service.name() == "cluster" for member in service.children()]
+        return []
+
     run = own_trident.run(origin, BUILD, **AUTO)
     run.waits_for("go")
-    count = len(own_trident.services())
+    count = len(services())
     for place in (0, 1, 2, 3, count - 2, count - 1):
-        victim = own_trident.services()[place]
+        victim = services()[place]
         victim.kill()
-        eventually(lambda victim=victim: not victim.is_running() and len(own_trident.services()) == count)
+        eventually(lambda victim=victim: not victim.is_running() and len(services()) == count)
     own_trident.signal("go")
     run.merges()
     assert len(run.attempts("build")) == 1

@@ -6,7 +6,8 @@ from tests.pages.browsing import in_django
 from tests.support.instance import AUTO, PYTHON, Instance, eventually
 from tests.support.repository import Repository
 
-TOKEN = "tok-4f9c2b7e1d"
+# No other test may use it, since the whole of the shared database is searched for it.
+TOKEN = "tok-8a3d5c1f6e"
 ENV_FILE = f"DEBUG=1\nAPI_TOKEN={TOKEN}\n"
 GET = f"{PYTHON} -c 'import sys, urllib.request as u; print(u.urlopen(sys.argv[1], timeout=20).read())'"
 

@@ -10,6 +10,7 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from contextlib import closing, suppress
 from functools import cache
@@ -75,6 +76,8 @@ class Instance:
             self.env["DATABASE_URL"] = postgresql.server().new_database()
         self.server = self.api = None
         self.port = 0
+        # A stand-in may kill it from another thread, as soon as it does any work.
+        self._starting = threading.RLock()
 
     def command(self, *arguments, **options):
         command = [self.trident, *map(str, arguments)]
@@ -82,6 +85,10 @@ class Instance:
 
     def start(self, command="serve"):
         """After a first start, it comes back on the same port."""
+        with self._starting:
+            return self._start(command)
+
+    def _start(self, command):
         token = None
         if not self.home.exists() and (self.trident, command) == (TRIDENT, "serve") and not self._joins:
             database = self.env.get("DATABASE_URL")
@@ -135,10 +142,11 @@ class Instance:
 
     def kill(self):
         """kill -9 of the server and of all its descendants."""
-        for process in [psutil.Process(self.server.pid), *self.services()]:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        self.server.wait()
+        with self._starting:
+            for process in [psutil.Process(self.server.pid), *self.services()]:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            self.server.wait()
 
     def close(self):
         from trident.sandbox.process import Process
