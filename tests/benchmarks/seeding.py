@@ -133,7 +133,8 @@ def _history(world, projects, runs):
         for job in jobs
         for role in ATTEMPTS
     )
-    Event.objects.bulk_create(Event(job=job, kind="moved", at=job.changed) for job in jobs for _ in range(EVENTS))
+    moves = (Event(job=job, kind="moved", data={"to": "build"}, at=job.changed) for job in jobs for _ in range(EVENTS))
+    Event.objects.bulk_create(moves)
     settled = {"kind": "plan", "subject": {}, "state": "settled", "action": "approve", "decided_by": "maintainer"}
     Decision.objects.bulk_create(Decision(project=job.project, job=job, decided=job.changed, **settled) for job in jobs)
     facts = {"rounds": 1, "first_round": True, "reverts": False, "fixes": 1, "proven": 1, "usd": 2, "unpriced": False}
