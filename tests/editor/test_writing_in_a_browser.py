@@ -52,9 +52,14 @@ def test_a_pasted_brief_is_submitted_without_waiting_for_its_checks_and_a_double
     editor.page.go_back()
     editor.show("Form").field("F1").fill("Wait 14 days")
     editor.says("halts it for a new plan")
+    editor.page.locator("#number").evaluate("heading => heading.textContent = 'B-12345'")
     assert fits(editor.page)
     editor.button("Change the run’s course").click()
     assert editor.submitted() == run
+    editor.page.go_back()
+    editor.page.get_by_label("More", exact=True).click()
+    editor.page.get_by_role("button", name=f"Open run {run}").click()
+    editor.page.wait_for_url(f"**/runs/{run}*")
 
 
 @pytest.mark.long
