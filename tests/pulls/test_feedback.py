@@ -1,10 +1,13 @@
 """What is said on a pull request, on its way to Forge and back."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from tests.pulls.stage import asks_again, becomes, prompts
 from tests.support.github.issues import add_comment
 from tests.support.instance import eventually
+from trident.github.pulls.feedback import feedback_on
 
 long = pytest.mark.long
 LOG = "\n".join(
@@ -179,3 +182,18 @@ def test_a_comment_that_waits_for_a_round_is_not_lost_when_someone_pushes(stage)
     stage.push(pull.branch, {"other.txt": "Something else."})
 
     assert "drops the users' table" in asks_again(run, card, "stuck")["subject"]["detail"]
+
+
+def test_a_review_that_arrives_in_the_midst_of_a_reading_is_heard_whole_by_the_next():
+    post = {"user": {"login": "teammate"}, "html_url": ""}
+    review = post | {"id": 1, "state": "CHANGES_REQUESTED", "body": "Two things."}
+    line = post | {"id": 2, "pull_request_review_id": 1, "body": "Spell it out.", "path": "work.txt", "line": 1}
+    lists = {"issues/7/comments": [], "pulls/7/reviews": [], "pulls/7/comments": [line]}
+    client = Mock(pages=lists.get, **{"repository.project.settings.review_bots": []})
+
+    def heard():
+        return [each.key for each in feedback_on(client, Mock(), Mock(number=7), ())]
+
+    assert heard() == []
+    lists["pulls/7/reviews"].append(review)
+    assert heard() == ["review-1", "line-2"]

@@ -68,13 +68,14 @@ def _comments(client: Client, number: int, known: Collection[str]) -> Iterator[F
         # The words of an approval ask for nothing. Its comments at lines may.
         if review["state"] in ("COMMENTED", "CHANGES_REQUESTED"):
             yield from new("review", review)
-    unsaid = {review["id"] for review in reviews if review["state"] in ("PENDING", "DISMISSED")}
+    # The comments of a review that arrives between these two requests wait for the next reading, which has it whole.
+    submitted = {None, *(review["id"] for review in reviews if review["state"] not in ("PENDING", "DISMISSED"))}
     # Copilot has one login on its reviews and another on their comments.
     writers = {review["id"]: {"user": review["user"]} for review in reviews}
     listed = client.pages(f"pulls/{number}/comments")
     posts = {post["id"]: post | writers.get(post["pull_request_review_id"], {}) for post in listed}
     for post in posts.values():
-        if post["pull_request_review_id"] not in unsaid and f"line-{post['id']}" not in known:
+        if post["pull_request_review_id"] in submitted and f"line-{post['id']}" not in known:
             first = posts.get(post.get("in_reply_to_id"))
             quoted = first and not is_ours(repository, post) and (is_ours(repository, first) or source_of(first))
             before = f"(The thread began: {shorten(first['body'], 2000)})\n\n" if first and quoted else ""
